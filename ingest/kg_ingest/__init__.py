@@ -1,0 +1,1 @@
+"""Text in, claims out. Nothing here stores anything, and none of it is public API."""

@@ -1,0 +1,1 @@
+"""Time phrases in English text."""

@@ -1,0 +1,1 @@
+"""The keyless extractor: English messages to claims, with no language model."""

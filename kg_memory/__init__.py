@@ -1,0 +1,31 @@
+"""A temporal knowledge-graph memory for AI assistants. What this file exports is the public API."""
+
+from kg_memory.config import Config
+from kg_memory.errors import (
+    ExtractionError,
+    InvalidInputError,
+    KGMemoryError,
+    ModelUnavailableError,
+    NotFoundError,
+    StoreError,
+)
+from kg_memory.memory import Memory
+from kg_memory.results import Answer, Changes, Episode, Fact, Recall, Row, Stats
+
+__all__ = [
+    "Answer",
+    "Changes",
+    "Config",
+    "Episode",
+    "ExtractionError",
+    "Fact",
+    "InvalidInputError",
+    "KGMemoryError",
+    "Memory",
+    "ModelUnavailableError",
+    "NotFoundError",
+    "Recall",
+    "Row",
+    "Stats",
+    "StoreError",
+]

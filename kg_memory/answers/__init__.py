@@ -1,0 +1,1 @@
+"""A question becomes a typed query, and the query an answer from the graph."""

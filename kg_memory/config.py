@@ -1,0 +1,69 @@
+"""Settings, from arguments and from `KG_MEMORY_*` environment variables."""
+
+from __future__ import annotations
+
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from kg_memory.errors import InvalidInputError
+
+
+class Config(BaseSettings):
+    """Every setting. One that is passed in, even as `None`, overrides the environment."""
+
+    model_config = SettingsConfigDict(env_prefix="KG_MEMORY_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    db_path: Path | None = None
+    neo4j_uri: str | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_database: str | None = None
+
+    timezone: str = "UTC"
+    user_timezones: dict[str, str] = Field(default_factory=dict)
+    relations_file: Path | None = None
+
+    cache_dir: Path | None = None
+    spacy_model: str | None = None
+    embedding_dir: Path | None = None
+
+    llm_model: str | None = None
+    llm_base_url: str | None = None
+    llm_api_key: SecretStr | None = None
+
+    def __init__(self, **settings: Any) -> None:
+        if settings.get("db_path") is not None:
+            settings.setdefault("neo4j_uri", None)  # a file named here wins over a server in the environment
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+            raise InvalidInputError(f"Setting {first['loc'][0]}: {reason}.") from None  # the cause may hold a secret
+        except ValueError as error:
+            raise InvalidInputError(f"Settings: {error}") from None
+
+    def zone(self, user_id: str) -> tzinfo:
+        """The zone in which this user's times are read when they carry no offset."""
+        name = self.user_timezones.get(user_id, self.timezone)
+        return UTC if name == "UTC" else ZoneInfo(name)
+
+    @field_validator("timezone", "user_timezones")
+    @classmethod
+    def _known_zones(cls, value: str | dict[str, str]) -> str | dict[str, str]:
+        for name in [value] if isinstance(value, str) else value.values():
+            try:
+                ZoneInfo(name)
+            except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+                raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/Paris") from error
+        return value
+
+    @field_validator("db_path", "relations_file", "cache_dir", "embedding_dir")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()

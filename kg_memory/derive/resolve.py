@@ -1,0 +1,275 @@
+"""Claims to assertions, read against what the same user had said before them."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from kg_ingest.catalogue import Catalogue, Relation
+from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.words import stems
+from kg_memory.derive.assertions import POSITIVE, PRESENT, Assertion
+from kg_memory.derive.entities import Node, Registry
+from kg_memory.records import Entry
+
+Line = tuple[str, str, str]  # subject, relation, scope
+
+NAMED = "named"
+DATED = ("due_on", "scheduled_for")
+_UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
+_CORRECTABLE = 200  # how many assertions back a correction that names no fact may reach
+
+
+class Resolver:
+    """Takes one user's claims in the order in which they were said."""
+
+    def __init__(self, user_id: str, catalogue: Catalogue, owner_names: list[str], merges: Mapping[str, str]) -> None:
+        self._catalogue = catalogue
+        self.registry = Registry(user_id, owner_names, merges, self._is_live)
+        self.by_id: dict[str, Assertion] = {}
+        self._links: dict[str, dict[Line, Assertion]] = defaultdict(dict)  # by object: the last positive assertion
+        self._live: dict[Line, dict[str, Assertion]] = defaultdict(dict)  # a rough "holds now", for references only
+        self._recent: deque[Assertion] = deque(maxlen=_CORRECTABLE)
+
+    def resolve(self, entry: Entry) -> list[Assertion]:
+        assert entry.claim
+        found = list(self._interpret(entry, entry.claim, self.registry.speaker(entry.speaker)))
+        # What the claim chiefly says comes last, after the endings that make room for it, and takes the claim's id.
+        ids = [f"{entry.id}~{n}" for n in range(1, len(found))] + [entry.id]
+        found = [replace(assertion, id=id_) for assertion, id_ in zip(found, ids, strict=False)]
+        for assertion in found:
+            self._note(assertion)
+        return found
+
+    def _interpret(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
+        if claim.target:
+            yield from self._pinned(entry, claim, speaker)
+            return
+        anyone = not claim.subject.speaker and not claim.subject.text
+        vague = claim.guessed or not claim.relation
+        if vague and claim.relation in DATED and (moved := self._rescheduled(entry, claim, speaker)):
+            yield moved
+            return
+        subject = None if anyone else self.registry.resolve(claim.subject, speaker)
+        if claim.relation == NAMED and claim.object and subject and not claim.subject.speaker:
+            self.registry.name(subject, claim.object.text)
+        elif claim.correction and claim.object is None and (claim.start or claim.end):
+            yield from self._redated(entry, claim)
+        elif claim.aspect in _UNDOING and claim.object and (known := self._undone(claim, subject, speaker)):
+            yield from (self._on(link, entry, claim, link.object) for link in known)
+        elif claim.object and (old := self._replaced(claim, subject, speaker)):
+            yield from self._replacement(entry, claim, speaker, old)
+        elif claim.object and vague and claim.aspect in POSITIVE and (known := self._known(claim, subject, speaker)):
+            yield self._on(known[0], entry, claim, known[0].object)
+        elif subject and claim.relation:
+            yield from self._plain(entry, claim, speaker, subject)
+
+    def _plain(self, entry: Entry, claim: Claim, speaker: Node, subject: Node) -> Iterator[Assertion]:
+        line = subject.id, claim.relation, claim.scope
+        assertion = self._assertion(entry, claim, line, self._object(claim, speaker))
+        links = {name: getattr(claim, name) for name in ("before", "after")}
+        assertion = replace(assertion, **{k: self._neighbour(m, line, speaker) for k, m in links.items() if m})
+        if claim.replaces and not claim.correction:  # "from London", where London is news
+            old = self.registry.resolve(claim.replaces, speaker).id
+            yield self._ending(replace(assertion, claim=claim.model_copy(update={"details": (), "cues": ()})), old)
+            assertion = replace(assertion, after=old)
+        if self._catalogue.entry(claim.relation).independent and not claim.scope and claim.object is None:
+            yield from (replace(assertion, object=value) for value in self._live[line] if claim.aspect in _UNDOING)
+            if claim.aspect not in (Aspect.DENIED, Aspect.NEVER):
+                return
+        if assertion.object or claim.aspect in _UNDOING:
+            yield assertion
+
+    def _pinned(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
+        if (target := self.by_id.get(claim.target)) is None:
+            return
+        if claim.object is None:
+            yield self._on(target, entry, claim, target.object)
+        else:
+            yield from self._replacement(entry, claim, speaker, target)
+
+    def _replacement(self, entry: Entry, claim: Claim, speaker: Node, old: Assertion) -> Iterator[Assertion]:
+        """The new value takes the old one's place, on its timeline unless the claim is sure of another."""
+        assert claim.object
+        mention, was = claim.object, self.registry.nodes.get(old.object or "")
+        if was and not mention.type:
+            mention = mention.model_copy(update={"type": was.type})
+        value = self._object(claim.model_copy(update={"object": mention}), speaker)
+        new = self._on(old, entry, claim, value)
+        if (
+            claim.relation
+            and not claim.guessed
+            and (claim.relation != old.relation or claim.scope not in ("", old.scope))
+        ):
+            subject = self.registry.resolve(claim.subject, speaker).id
+            new = self._assertion(entry, claim, (subject, claim.relation, claim.scope), value)
+        if value != old.object and old.object:
+            gone = self._on(old, entry, claim, old.object)
+            if claim.correction:
+                yield replace(gone, aspect=Aspect.NEVER, replaces=value, start=None, end=None, planned=False)
+            else:
+                yield self._ending(gone, old.object)
+                new = replace(new, after=old.object, also=old.also)
+        yield new
+
+    def _undone(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
+        """The facts that an ending, a denial or a cancellation is about."""
+        known = self._known(claim, subject, speaker)
+        if claim.aspect is Aspect.CANCELLED and (plans := [link for link in known if link.planned]):
+            return plans
+        if claim.guessed or not claim.relation:
+            known = [link for link in known if link.claim.kind != "episodic" or link.planned]
+            known = [link for link in known if claim.aspect is Aspect.NEVER or not self._entry(link).permanent]
+            exact = [link for link in known if link.relation == claim.relation]
+            lasting = [link for link in known if link.relation not in ("likes", "dislikes")]
+            known = (exact or lasting or known) if subject else known
+        return [link for link in known if link.object in self._live[_line(link)]] or known[:1]
+
+    def _known(
+        self, claim: Claim, subject: Node | None, speaker: Node, mention: Mention | None = None
+    ) -> list[Assertion]:
+        """The facts, latest first, that have what the claim mentions as their object."""
+        mention = mention or claim.object
+        assert mention
+        sure = claim.relation and not claim.guessed
+        for node in self.registry.find(mention, speaker):
+            links = [
+                link
+                for link in self._links[node.id].values()
+                if (subject is None or link.subject == subject.id)
+                and (not sure or (link.relation == claim.relation and claim.scope in ("", link.scope)))
+            ]
+            if links:
+                return sorted(links, key=lambda link: (link.claim.kind != "episodic", link.turn), reverse=True)
+        return []
+
+    def _replaced(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
+        """The fact whose place the claim's object takes."""
+        assert claim.object
+        if claim.replaces:
+            found = self._known(claim, subject, speaker, claim.replaces)
+            if not found and (claim.guessed or claim.correction):
+                found = self._known(claim.model_copy(update={"guessed": True}), None, speaker, claim.replaces)
+            return found[0] if found else None
+        if not claim.correction or claim.aspect not in POSITIVE:
+            return None
+        if subject and claim.relation and not claim.guessed:
+            live = self._live[subject.id, claim.relation, claim.scope]
+            if self._catalogue.entry(claim.relation).one_at_a_time(claim.scope) or len(live) == 1:
+                return next(reversed(live.values()), None)
+            return None
+        cues = {word for cue in claim.cues for word in stems(cue)}
+        for old in reversed(self._recent):
+            if old.aspect in POSITIVE and old.object:
+                was = self.registry.nodes[old.object]
+                alike = was.type == claim.object.type or (not claim.object.type and was.named)
+                if cues & self._words(old) or (alike and not cues):
+                    return old
+        return None
+
+    def _redated(self, entry: Entry, claim: Claim) -> Iterator[Assertion]:
+        """A corrected date goes to the latest fact that had the wrong one, or that the claim's words name."""
+        period = claim.start or claim.end
+        assert period
+        wrong, cues = claim.replaces.text if claim.replaces else "", {w for cue in claim.cues for w in stems(cue)}
+
+        def date_of(old: Assertion) -> str:
+            node = self.registry.nodes.get(old.object or "")
+            stated = old.start or old.end
+            return node.name if node and node.type == "date" else stated.iso() if stated else ""
+
+        dated = [old for old in reversed(self._recent) if date_of(old) and old.aspect in (*POSITIVE, Aspect.ENDED)]
+        best = max(
+            dated, key=lambda old: (bool(wrong) and wrong in date_of(old), len(cues & self._words(old))), default=None
+        )
+        if best is None:
+            return
+        if self.registry.nodes[best.object or best.subject].type == "date":
+            text = period.iso()[-5:] if len(date_of(best)) == 5 else period.iso()
+            value = claim.model_copy(update={"object": Mention(name=text, type="date"), "start": None, "end": None})
+            yield from self._replacement(entry, value, self.registry.owner, best)
+            return
+        for old in (
+            old for old in dated if old.entry.episode_id == best.entry.episode_id and date_of(old) == date_of(best)
+        ):
+            start, end = (period, old.end) if old.start else (None, period)
+            aspect = Aspect.BEGAN if old.aspect is Aspect.HOLDS else old.aspect
+            planned = period.start > old.said and old.planned
+            yield replace(old, entry=entry, aspect=aspect, start=start, end=end, correction=True, planned=planned)
+
+    def _rescheduled(self, entry: Entry, claim: Claim, speaker: Node) -> Assertion | None:
+        """A new date for something goes to the plan, deadline or appointment that it already has."""
+        assert claim.object
+        for node in self.registry.find(claim.subject, speaker):
+            for relation in DATED:
+                if self._live.get((node.id, relation, "")) and not claim.correction:
+                    value = self.registry.value(claim.object.text, "date").id
+                    return replace(self._assertion(entry, claim, (node.id, relation, ""), value), during=None)
+            for link in self._links[node.id].values():
+                if link.planned and claim.during:
+                    return replace(link, entry=entry, start=claim.during, aspect=Aspect.BEGAN)
+        return None
+
+    def _object(self, claim: Claim, speaker: Node) -> str | None:
+        if claim.object is None:
+            return None
+        new = claim.aspect is Aspect.BEGAN and not claim.object.definite
+        return self.registry.resolve(claim.object, speaker, new=new).id
+
+    def _neighbour(self, mention: Mention, line: Line, speaker: Node) -> str | None:
+        """The value that "before Paris" means. With no words, "before that", it is the one spoken of last."""
+        if not mention.text:
+            return next((old.object for old in reversed(self._recent) if _line(old) == line), None)
+        known = [node for node in self.registry.find(mention, speaker) if line in self._links[node.id]]
+        return (known[0] if known else self.registry.resolve(mention, speaker)).id
+
+    def _on(self, link: Assertion, entry: Entry, claim: Claim, value: str | None) -> Assertion:
+        """What the claim says, on the timeline of a known fact and in that fact's wording."""
+        kept = {name: getattr(link.claim, name) for name in ("wording", "kind", "importance")}
+        if not claim.label and (value == link.object or claim.guessed or not claim.relation):
+            kept["label"] = link.claim.label
+        return self._assertion(entry, claim.model_copy(update=kept), _line(link), value)
+
+    def _assertion(self, entry: Entry, claim: Claim, line: Line, value: str | None) -> Assertion:
+        during = None if line[1] in DATED else claim.during
+        flags = claim.last_day, claim.planned, claim.also, claim.instead, claim.correction
+        return Assertion(entry.id, entry, claim, *line, value, claim.aspect, claim.start, claim.end, during, *flags)
+
+    def _ending(self, new: Assertion, value: str) -> Assertion:
+        return replace(
+            new, object=value, aspect=Aspect.ENDED, start=None, end=new.start, during=None, last_day=False,
+            correction=False, before=None, after=None,
+        )  # fmt: skip
+
+    def _note(self, assertion: Assertion) -> None:
+        self.by_id[assertion.id] = assertion
+        self._recent.append(assertion)
+        line, value = _line(assertion), assertion.object
+        live = self._live[line]
+        if value and (assertion.aspect in POSITIVE or line not in self._links[value]):
+            self._links[value][line] = assertion
+        if assertion.aspect in PRESENT and value and (not assertion.end or assertion.end.end > assertion.said):
+            sole = self._entry(assertion).one_at_a_time(assertion.scope) and not assertion.also
+            if (sole or assertion.instead) and not assertion.planned:
+                live.clear()
+            live.pop(value, None)
+            live[value] = assertion
+        elif assertion.aspect in _UNDOING and not assertion.planned:
+            live.clear() if value is None else live.pop(value, None)
+
+    def _is_live(self, node_id: str) -> bool:
+        links = self._links.get(node_id)
+        return not links or any(node_id in self._live[line] for line in links)
+
+    def _entry(self, assertion: Assertion) -> Relation:
+        return self._catalogue.entry(assertion.relation)
+
+    def _words(self, assertion: Assertion) -> set[str]:
+        claim, nodes = assertion.claim, self.registry.nodes
+        said = " ".join([assertion.scope, claim.label, *claim.cues, *self._entry(assertion).asks])
+        return set(stems(said)) | nodes[assertion.subject].words | nodes[assertion.object or assertion.subject].words
+
+
+def _line(assertion: Assertion) -> Line:
+    return assertion.subject, assertion.relation, assertion.scope

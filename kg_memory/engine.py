@@ -1,0 +1,80 @@
+"""The parts that every call shares. Models load on first use."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.extractor import Extractor
+from kg_ingest.periods import TimeLike, parse_moment, parse_period
+from kg_memory.config import Config
+from kg_memory.intake import checked_text, checked_user
+from kg_memory.stores import open_store
+from kg_memory.view import View
+from kg_memory.writer import Writer
+
+if TYPE_CHECKING:
+    from kg_memory.recall.service import Recaller
+
+T = TypeVar("T")
+
+
+class Engine:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.catalogue = Catalogue.load(config.relations_file)
+        self.store = open_store(config, self.catalogue)
+        self.writer = Writer(self.store, self.catalogue)
+        self._parts: dict[str, Any] = {}
+        self._loading = threading.RLock()
+
+    @property
+    def extractor(self) -> Extractor:
+        from kg_ingest.english.extractor import EnglishExtractor
+
+        config = self.config
+        return self._part("extractor", lambda: EnglishExtractor(self.catalogue, config.spacy_model, config.cache_dir))
+
+    @property
+    def recaller(self) -> Recaller:
+        from kg_memory.recall.service import Recaller
+
+        return self._part("recaller", lambda: Recaller(self.config, self.store))
+
+    def now(self, user_id: str) -> datetime:
+        return datetime.now(self.config.zone(user_id))
+
+    def view(
+        self,
+        user_id: str,
+        ref_date: TimeLike | None = None,
+        as_of: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        speaker: str | None = None,
+    ) -> View:
+        zone = self.config.zone(checked_user(user_id))
+        return View(
+            user_id,
+            self.store.reader(user_id),
+            self.catalogue,
+            now=self.now(user_id) if ref_date is None else parse_moment(ref_date, "ref_date", zone, last=True),
+            as_of=None if as_of is None else parse_period(as_of, "as_of", zone),
+            known_at=None if known_at is None else parse_moment(known_at, "known_at", zone, last=True),
+            speaker=None if speaker is None else checked_text(speaker, "speaker"),
+        )
+
+    def close(self) -> None:
+        if recaller := self._parts.get("recaller"):
+            recaller.close()
+        self.store.close()
+
+    def _part(self, name: str, make: Callable[[], T]) -> T:
+        if name not in self._parts:
+            with self._loading:
+                if name not in self._parts:
+                    self._parts[name] = make()
+        part: T = self._parts[name]
+        return part

@@ -1,0 +1,68 @@
+"""The reads that list what is stored: facts, episodes and the graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kg_ingest.words import key
+from kg_memory.errors import InvalidInputError, NotFoundError
+from kg_memory.records import Edge
+from kg_memory.results import Episode
+from kg_memory.view import View
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def entity_ids(view: View, name: str) -> list[str]:
+    """The entities meant by a name, an entity id, or a word for oneself."""
+    if key(name) in ("i", "me", "user", key(view.user_id)):
+        return [view.me]
+    return [entity.id for entity in view.graph.entities(ids=[name]) or view.named(name)]
+
+
+def edges(view: View, subject: str | None, relation: str | None, history: bool, hidden: bool) -> list[Edge]:
+    found = view.graph.edges(
+        subject_ids=None if subject is None else entity_ids(view, subject),
+        relations=None if relation is None else [view.catalogue.canonical(relation)],
+    )
+    shown = [edge for edge in found if view.shows(edge, history=history, hidden=hidden)]
+    return sorted(shown, key=lambda edge: (edge.subject_id != view.me, edge.subject, edge.relation, edge.scope))
+
+
+def episodes(view: View, session_id: str | None) -> list[Episode]:
+    found = [
+        episode
+        for episode in view.reader.episodes(session_id=session_id)
+        if episode.state != "erased" and (view.known_at is None or episode.observed_at <= view.known_at)
+    ]
+    return [episode.public() for episode in sorted(found, key=lambda episode: episode.observed_at)]
+
+
+def graph(view: View, around: str | None, hops: int, history: bool) -> nx.MultiDiGraph[str]:
+    import networkx as nx
+
+    shown = edges(view, None, None, history, False) if around is None else _near(view, around, hops, history)
+    result: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for entity in view.graph.entities(ids={id_ for edge in shown for id_ in (edge.subject_id, edge.object_id)}):
+        result.add_node(entity.id, name=entity.name, type=entity.type, aliases=list(entity.aliases))
+    for edge in shown:
+        result.add_edge(edge.subject_id, edge.object_id, key=edge.id, **edge.fact(view.now).model_dump())
+    return result
+
+
+def _near(view: View, around: str, hops: int, history: bool) -> list[Edge]:
+    if not isinstance(hops, int) or hops < 1:
+        raise InvalidInputError("hops must be a whole number, 1 or more.")
+    frontier = set(entity_ids(view, around))
+    if not frontier:
+        raise NotFoundError(f"This user has no entity {around!r}.")
+    seen, found = set(frontier), dict[str, Edge]()
+    while frontier and hops:
+        step = view.graph.edges(subject_ids=frontier) + view.graph.edges(object_ids=frontier)
+        step = [edge for edge in step if view.shows(edge, history=history)]
+        found.update((edge.id, edge) for edge in step)
+        frontier = {id_ for edge in step for id_ in (edge.subject_id, edge.object_id)} - seen
+        seen |= frontier
+        hops -= 1
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Search over facts and messages, and the block that goes into a prompt."""

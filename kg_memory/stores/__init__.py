@@ -1,0 +1,15 @@
+"""One narrow protocol and its two implementations. No rule of time lives here."""
+
+from __future__ import annotations
+
+from platformdirs import user_data_path
+
+from kg_ingest.catalogue import Catalogue
+from kg_memory.config import Config
+from kg_memory.stores.protocol import Store
+
+
+def open_store(config: Config, catalogue: Catalogue) -> Store:
+    from kg_memory.stores.sqlite import SQLiteStore
+
+    return SQLiteStore(config.db_path or user_data_path("kg_memory") / "memory.db")
