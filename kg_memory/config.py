@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,14 @@ class Config(BaseSettings):
     cache_dir: Path | None = None
     spacy_model: str | None = None
     embedding_dir: Path | None = None
+    embedding_model: str | None = None
+    embedding_base_url: str | None = None
+    embedding_api_key: SecretStr | None = None
+    embedder: Any = None  # an object with a `name`, and `embed(texts)` that returns one vector for each
+
+    token_counter: Callable[[str], int] | None = None
+    index_cache_mb: int = Field(default=1024, ge=1)
+    hnsw_threshold: int = Field(default=20_000, ge=0)  # rows from which HNSW serves in place of an exact scan
 
     llm_model: str | None = None
     llm_base_url: str | None = None
