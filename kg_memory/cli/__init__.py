@@ -1,1 +1,1 @@
-"""The `kg-memory` command."""
+"""The `kg-memory` command. A module here adds commands by marking functions with `common.command`."""
