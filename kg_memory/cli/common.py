@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from typer import Option
 
+from kg_ingest.periods import parse_period
 from kg_memory import Config, InvalidInputError, Memory
 
 Section = Literal["Try it", "Write", "Read", "Control", "Serve", "Maintain"]  # in the order of the help
@@ -42,12 +43,22 @@ Neo4j = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-At = Annotated[
-    str | None, Option("--at", metavar="TIME", help="When this is said: 2025-06-01, or with a time. Default: now.")
-]
-Today = Annotated[str | None, Option("--at", metavar="TIME", help="Take this date as today.")]
-AsOf = Annotated[str | None, Option("--as-of", metavar="TIME", help="What was true then: 2019, 2019-03 or a day.")]
-KnownAt = Annotated[str | None, Option("--known-at", metavar="TIME", help="Use only what had been said by then.")]
+
+def time_option(flag: str, help: str) -> Any:
+    """A wrong time is refused before any store is opened, under the name that the user typed."""
+
+    def checked(value: str | None) -> str | None:
+        if value is not None:
+            parse_period(value, flag)
+        return value
+
+    return Option(flag, metavar="TIME", help=help, callback=checked)
+
+
+At = Annotated[str | None, time_option("--at", "When this was said, if not now: 2025-06-01.")]
+Today = Annotated[str | None, time_option("--at", "Take this date as today.")]
+AsOf = Annotated[str | None, time_option("--as-of", "What was true then: 2019, 2019-03 or a day.")]
+KnownAt = Annotated[str | None, time_option("--known-at", "Use only what had been said by then.")]
 Speaker = Annotated[str | None, Option("--speaker", metavar="NAME", help='Who "I" is, in a group.')]
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
@@ -39,6 +41,17 @@ def console(*, stderr: bool = False) -> Console:
 def say(words: str, style: str = "", *, stderr: bool = False) -> None:
     """Print lines as they are, with no wrapping, so that they can be piped."""
     console(stderr=stderr).print(text(words, style), soft_wrap=True)
+
+
+def hanging(lines: Iterable[tuple[Text, Text]], indent: int = 0) -> None:
+    """Print each body after its lead. On a terminal a long body wraps under itself; in a pipe it stays one line."""
+    out = console()
+    for lead, body in lines:
+        margin = indent + lead.cell_len + 1
+        first, *rest = body.wrap(out, max(out.width - margin, 20) if out.is_terminal else sys.maxsize)
+        out.print(text(" " * indent) + lead + " " + first, soft_wrap=True)
+        for line in rest:
+            out.print(text(" " * margin) + line, soft_wrap=True)
 
 
 def table(*headers: str) -> Table:
