@@ -1,0 +1,134 @@
+"""Lengths of time, such as "two and a half years", and repetitions, such as "every other week"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from kg_ingest.dates import vocabulary as v
+from kg_ingest.dates.context import AMOUNTS
+from kg_ingest.dates.phrases import Unit
+from kg_ingest.dates.tokens import Tokens
+from kg_ingest.periods import LENGTH, Period, Precision
+
+_VAGUE_PRECISION: dict[Unit, Precision] = {"month": "season", "week": "month", "day": "week", "minute": "hour"}
+
+
+@dataclass(frozen=True)
+class Length:
+    end: int
+    count: float
+    unit: Unit
+    vague: bool = False
+
+    def shift(self, moment: datetime, sign: int) -> datetime:
+        count, unit = self.count, self.unit
+        if count % 1 and unit in v.SMALLER:
+            count, unit = count * v.SMALLER[unit][0], v.SMALLER[unit][1]
+        return moment + LENGTH[unit] * (sign * round(count))
+
+    def away(self, moment: datetime, sign: int) -> Period:
+        """The calendar unit that lies this far from a moment. "A few" covers two to five of them."""
+        if not self.vague:
+            return Period.around(self.shift(moment, sign), self.unit)
+        ends = (replace(self, count=self.count / 3 * count).shift(moment, sign) for count in (2, 5))
+        first, last = (Period.around(end, self.unit) for end in sorted(ends))
+        return Period(start=first.start, end=last.end, precision=_VAGUE_PRECISION.get(self.unit, self.unit))
+
+
+def count(t: Tokens, at: int) -> tuple[float, int] | None:
+    """How many, and where that ends: "3", "2.5", "a couple of", "half a", "two and a half"."""
+    word = t.skip(at, "a")
+    if t[word] == "couple" or t[word] in v.VAGUE:
+        return 2 if t[word] == "couple" else 3, t.skip(word + 1, "of", "more")
+    if t[word] == "half":
+        return 0.5, t.skip(word + 1, "a", "an")
+    if number := t.number(at + (t[at] == "another")):
+        value, end = number
+        if t[end] == "." and t.glued(end) and t.glued(end + 1) and t.digits(end + 1, 1, 2) is not None:
+            return float(f"{value}.{t[end + 1]}"), end + 2
+        if t.says(end, "and a half"):
+            return value + 0.5, end + 3
+        return value, t.skip(end, "+", "more", "whole", "full")
+    return (1, t.skip(at + 1, "whole", "full")) if t[at] in ("a", "an", "another") else None
+
+
+def length(t: Tokens, at: int) -> Length | None:
+    first = _single(t, at)
+    if not first:
+        return None
+    if t.says(first.end, "and a half"):
+        size = v.UNITS[t[first.end - 1].removesuffix("s")][0]
+        return replace(first, end=first.end + 3, count=first.count + size / 2)
+    factor, smaller = v.SMALLER.get(first.unit, (0, None))
+    if (rest := _single(t, t.skip(first.end, ",", "and"))) and rest.unit == smaller:
+        return replace(rest, count=first.count * factor + rest.count)
+    return first
+
+
+def _single(t: Tokens, at: int) -> Length | None:
+    if not (counted := count(t, at)):
+        return None
+    value, end = counted
+    unit = v.UNITS.get(t[end].removesuffix("s"))
+    # "The 2019 year" is no length.
+    if not unit or (value > 999 and not t[end].endswith("s")):
+        return None
+    return Length(end + 1, value * unit[0], unit[1], vague=t[t.skip(at, "a")] in v.VAGUE)
+
+
+def window(t: Tokens, at: int) -> tuple[Length, int] | None:
+    """ "The past two months" or "the next week", and whether it runs back (-1) or on (1) from now."""
+    word = at + (t[at] in ("the", "these"))
+    if not (sign := v.STEPS.get(t[word])):
+        return None
+    found = length(t, word + 1)
+    rolls = t[word] == "past" or (word > at and t[at - 1] in ("for", "in", "over", "within", "during"))
+    if not found and rolls and (unit := v.UNITS.get(t[word + 1])):
+        found = Length(word + 2, *unit)
+    return (found, sign) if found and t[found.end] != "of" else None
+
+
+def recurrence(t: Tokens, at: int) -> int | None:
+    """Where a phrase such as "every Monday", "twice a week" or "weekends" ends."""
+    if t[at] in v.FREQUENCIES:
+        return at + 1 if t.closes(at + 1) else None
+    if (end := _rate(t, at)) is not None:
+        return end
+    if t[at] in ("every", "each"):
+        noun = at + 1 + (t[at + 1] in ("other", "single"))
+        noun = counted[1] if (counted := count(t, noun) or t.ordinal(noun)) else noun
+        name = t[noun].removesuffix("s")
+        if name not in v.UNITS and name not in v.REPEATED and name not in v.CALENDAR and name not in v.WEEKDAYS:
+            return noun + 1 if t[noun] in v.MONTHS else None
+        return _more_days(t, noun + 1)
+    noun = at + (t[at] in ("the", "most"))
+    if t[noun] in v.REPEATED and t[noun + 1].removesuffix("s") in v.DAY_PARTS and t[noun + 1].endswith("s"):
+        return noun + 2
+    if t[noun].endswith("s") and t[noun][:-1] in v.REPEATED:
+        # "Three nights" is a count; "springs" and "falls" are seldom seasons.
+        plain = t[noun][:-1] not in v.SEASONS or t[at - 1] in ("in", "during")
+        return _more_days(t, noun + 1) if plain and not t.number(at - 1) else None
+    return noun + 1 if t[at - 1] == "in" and t[at] == "the" and t[noun] in v.DAY_PARTS else None
+
+
+def _rate(t: Tokens, at: int) -> int | None:
+    per = at
+    if t[at] in v.TIMES:
+        per += 1
+    elif (counted := count(t, at)) and t[counted[1]] in ("times", "x", "days", "nights", "hours"):
+        per = counted[1] + 1
+    if t[per] not in ("a", "an", "per") or t[per + 1] not in v.UNITS or t[per + 2] in ("ago", "back"):
+        return None
+    amount = any(t.number(back) for back in range(at - 3, at)) or t.follows(at, AMOUNTS, 2)
+    follows_amount = amount and t[at - 1][:1].isalnum() and t[at - 1] not in ("for", "in", "about", "over", "and")
+    return per + 2 if per > at or t[per] == "per" or follows_amount else None
+
+
+def _more_days(t: Tokens, end: int) -> int:
+    for _ in range(6):
+        following = t.skip(end, ",", "and", "&", "/")
+        if following == end or t[following].removesuffix("s") not in v.WEEKDAYS:
+            break
+        end = following + 1
+    return end + (t[end].removesuffix("s") in v.DAY_PARTS)

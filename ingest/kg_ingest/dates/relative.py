@@ -1,0 +1,119 @@
+"""Dates counted from now: "yesterday", "last June", "two summers ago", "the past three weeks"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from kg_ingest.dates import context as c
+from kg_ingest.dates import lengths, named
+from kg_ingest.dates import placing as p
+from kg_ingest.dates import vocabulary as v
+from kg_ingest.dates.placing import When
+from kg_ingest.dates.tokens import Tokens
+from kg_ingest.periods import LENGTH, Period
+
+
+def relative(t: Tokens, at: int) -> When | None:
+    return _day(t, at) or _ago(t, at) or _window(t, at) or _stepped(t, at) or _before_last(t, at)
+
+
+def _days_off(t: Tokens, days: int, end: int) -> When:
+    return p.fixed(end, lambda: Period.around(t.now + days * p.DAY), relative=True)
+
+
+def _day(t: Tokens, at: int) -> When | None:
+    if t[at] in v.DAYS:
+        return _days_off(t, v.DAYS[t[at]], at + 1)
+    if t[at] == "this" and t[at + 1] in v.DAY_PARTS:
+        return _days_off(t, 0, at + 2)
+    if t.says(at, "last night") and t[at - 1] not in c.DETERMINERS:
+        return _days_off(t, -1, at + 2)
+    return None
+
+
+def _ago(t: Tokens, at: int) -> When | None:
+    if length := lengths.length(t, at):
+        end = t.skip(length.end, "or", "so") if t.says(length.end, "or so") else length.end
+        if t[end] == "ago" or (t[end] == "back" and t[at - 1] != "for"):
+            if t[end + 1] in v.DAYS:
+                day = t.now + v.DAYS[t[end + 1]] * p.DAY
+                return p.fixed(end + 2, lambda: Period.around(length.shift(day, -1)), relative=True)
+            return p.fixed(end + 1, lambda: length.away(t.now, -1), relative=True)
+        if t.says(end, "from now"):
+            return p.fixed(end + 2, lambda: length.away(t.now, 1), relative=True)
+        return None
+    if not (counted := lengths.count(t, at)) or t[counted[1] + 1] not in ("ago", "back"):
+        return None
+    steps, noun = round(counted[0]), counted[1]
+    if t[noun] == "nights":
+        return _days_off(t, -steps, noun + 2)
+    if not 0 < steps < 100 or not (each := _one_of(t, t[noun].removesuffix("s"))):
+        return None
+    return p.fixed(noun + 2, lambda: p.step_from(each, t.now, -steps), relative=True)
+
+
+def _one_of(t: Tokens, noun: str) -> When | None:
+    alone = Tokens(noun, t.now)
+    return (named.weekday(alone, 0) or named.named(alone, 0)) if noun.isalpha() and noun in v.REPEATED else None
+
+
+def _window(t: Tokens, at: int) -> When | None:
+    if not (found := lengths.window(t, at)) or t[at - 1] in c.DETERMINERS:
+        return None
+    length, sign = found
+
+    def make() -> Period:
+        ends = sorted((t.now, length.shift(t.now, sign)))
+        first, last = (Period.around(end, "minute" if length.unit in ("hour", "minute") else "day") for end in ends)
+        return Period(start=first.start, end=last.end, precision=length.unit)
+
+    return p.fixed(length.end, make, relative=True)
+
+
+def calendar_unit(t: Tokens, noun: str, steps: int, end: int) -> When:
+    def make() -> Period:
+        moment = t.now + LENGTH[v.CALENDAR[noun]] * steps
+        return p.quarter(moment) if noun == "quarter" else Period.around(moment, v.CALENDAR[noun])
+
+    return p.fixed(end, make, relative=True)
+
+
+def _stepped(t: Tokens, at: int) -> When | None:
+    word = at + (t[at] in ("this", "the") and t[at + 1] in ("past", "coming", "upcoming", "current"))
+    word += t[at] == "this" and t[at + 1] in ("last", "next")
+    steps, noun = v.STEPS.get(t[word]), word + 1
+    # "My last year" and "the next week" are counted from something other than now.
+    if steps is None or t[at - 1] in c.DETERMINERS - {"that"}:
+        return None
+    if t[noun] in v.CALENDAR:
+        return None if t[noun + 1] == "of" and steps else calendar_unit(t, t[noun], steps, noun + 1)
+    each = named.weekday(t, noun) or named.named(t, noun)
+    if not each or each.repeats not in ("week", "year") or not t[noun].isalpha() or t[noun] == "the":
+        return None
+    if t[noun] in ("may", "march", "sat") and not steps and not t.capital(noun) and not _ends_clause(t, each.end):
+        return None
+    if t[noun + 1] == "of" and each.repeats == "week" and steps:
+        return None
+    if not steps:
+        ahead = each.repeats == "week" or each.place(t.now, "future").start.year <= t.now.year
+        return replace(each, leads=None, nearest="future" if ahead else "past")
+    if t[word] == "next" and each.repeats == "week":
+        return p.within(each, calendar_unit(t, "week", 1, each.end), each.end)
+    return p.fixed(each.end, lambda: p.step_from(each, t.now, steps), relative=True)
+
+
+def _ends_clause(t: Tokens, at: int) -> bool:
+    return t.closes(at) and t[at] not in ("not", "still", "now", "then", "already", "as")
+
+
+def _before_last(t: Tokens, at: int) -> When | None:
+    noun = t.skip(at, "the")
+    steps = -2 if t.says(noun + 1, "before last") else 2 if t.says(noun + 1, "after next") else 0
+    if not steps or not t.closes(noun + 3):
+        return None
+    if t[noun] in v.CALENDAR:
+        return calendar_unit(t, t[noun], steps, noun + 3)
+    if t[noun] == "night":
+        return _days_off(t, steps, noun + 3)
+    each = _one_of(t, t[noun])
+    return p.fixed(noun + 3, lambda: p.step_from(each, t.now, steps), relative=True) if each else None
