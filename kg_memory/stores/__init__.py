@@ -10,6 +10,10 @@ from kg_memory.stores.protocol import Store
 
 
 def open_store(config: Config, catalogue: Catalogue) -> Store:
+    if config.neo4j_uri is not None:
+        from kg_memory.stores.neo4j import Neo4jStore
+
+        return Neo4jStore(config, catalogue)
     from kg_memory.stores.sqlite import SQLiteStore
 
     return SQLiteStore(config.db_path or user_data_path("kg_memory") / "memory.db")

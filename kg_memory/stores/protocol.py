@@ -15,8 +15,6 @@ from kg_memory.results import Stats
 T = TypeVar("T")
 Ids = Collection[str] | None
 
-FORMAT_VERSION = 1
-
 
 @dataclass(frozen=True)
 class Head:
@@ -38,7 +36,7 @@ class Batch:
     episodes: list[StoredEpisode] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
-    edges: list[Edge] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)  # both ends of each are stored once the batch is applied
     vectors: dict[str, bytes] = field(default_factory=dict)  # by episode or claim id
     drop_episodes: list[str] = field(default_factory=list)
     drop_entries: list[str] = field(default_factory=list)
@@ -66,7 +64,10 @@ class GraphReader(Protocol):
         ...
 
     def neighbours(self, entity_ids: Collection[str], limit: int) -> list[Edge]:
-        """Up to `limit` edges out of and `limit` into each entity, in time that does not follow its degree."""
+        """Up to `limit` edges out of and `limit` into each entity, in time that does not follow its degree.
+
+        The most important are chosen, and among equals the first by timeline and order. They come in any order.
+        """
         ...
 
     def edge_of_claim(self, claim_id: str) -> Edge | None:
@@ -115,7 +116,11 @@ class Store(Protocol):
     def reader(self, user_id: str) -> Reader: ...
 
     def write(self, user_id: str, work: Callable[[Transaction], T]) -> T:
-        """Run `work` in one transaction that first bumps the user's version. It may be run again after a fault."""
+        """Run `work` in one transaction that first bumps the user's version. It may be run again after a fault.
+
+        After a batch that `erases`, as after `delete_user`, a `StoreError` may say that the write was made but its
+        traces are not yet gone. So discard caches whether or not these calls raise.
+        """
         ...
 
     def delete_user(self, user_id: str) -> None: ...

@@ -6,47 +6,55 @@ import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kg_memory.errors import StoreError
-from kg_memory.records import Edge, Entity, Entry, StoredEpisode
 from kg_memory.results import Stats
-from kg_memory.stores.protocol import FORMAT_VERSION, Batch, Head, Ids, Reader, Transaction
+from kg_memory.stores import formats
+from kg_memory.stores.protocol import Ids, Reader, Transaction
+from kg_memory.stores.sqlite_session import Reading, Writing
 
 T = TypeVar("T")
-Query = Callable[..., list[Any]]
+Migration = Callable[[sqlite3.Connection], object]  # runs inside a transaction, so it must not commit
 
+MIGRATIONS: Sequence[Migration] = ()
+PATIENCE = 60.0  # seconds to wait for another connection
 APPLICATION_ID = int.from_bytes(b"kgme")
 _USER_TABLES = (
     *("users", "episodes", "entries", "vectors"),
     *("entities", "entity_words", "edges", "edge_claims", "dropped_edges"),
 )
+_creating = threading.Lock()  # closing a file drops every lock that this process holds on it, SQLite's too
 
 
 class SQLiteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration] = MIGRATIONS) -> None:
+        self._migrations = migrations
         self.location = str(path.resolve())
         self.cache_folder = Path(f"{self.location}-index")
         self._idle: list[sqlite3.Connection] = []
         self._writing = threading.Lock()
         self._closed = False
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(mode=0o600)
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with _creating:
+                if not path.exists():
+                    path.touch(mode=0o600)
             self._prepare()
         except OSError as error:
+            self.close()
             raise StoreError(f"Cannot open {path}: {error.strerror}.") from error
-        except StoreError:
+        except BaseException:
             self.close()
             raise
 
     def reader(self, user_id: str) -> Reader:
-        return _Session(self._query, user_id)
+        return Reading(self._query, user_id)
 
     def write(self, user_id: str, work: Callable[[Transaction], T]) -> T:
         with self._transaction() as db:
@@ -54,17 +62,19 @@ class SQLiteStore:
                 "INSERT INTO users VALUES (?, 1, ?, '{}') ON CONFLICT DO UPDATE SET version = version + 1",
                 (user_id, secrets.token_hex(8)),
             )
-            session = _Writing(db, user_id)
+            session = Writing(db, user_id)
             result = work(session)
+            if session.erased:
+                db.execute("INSERT INTO unscrubbed DEFAULT VALUES")
         if session.erased:
-            self._scrub()
+            self._finish_erasing()
         return result
 
     def delete_user(self, user_id: str) -> None:
         with self._transaction() as db:
-            for table in _USER_TABLES:
-                db.execute(f"DELETE FROM {table} WHERE user = ?", (user_id,))
-        self._scrub()
+            if sum(db.execute(f"DELETE FROM {table} WHERE user = ?", (user_id,)).rowcount for table in _USER_TABLES):
+                db.execute("INSERT INTO unscrubbed DEFAULT VALUES")
+        self._finish_erasing()
 
     def users(self, *, with_states: Ids = None) -> list[str]:
         if with_states is None:
@@ -103,24 +113,65 @@ class SQLiteStore:
 
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):  # threads may be taking connections too
+            while True:
+                self._idle.pop().close()
 
     def _prepare(self) -> None:
-        with self._transaction() as db:
-            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in resources.files(__package__).joinpath("schema.sql").read_text("utf-8").split(";\n"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-                raise StoreError(f"{self.location} is a database, but not a kg_memory store.")
-            if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-                raise StoreError(f"{self.location} has format {found}, from a newer release. Upgrade kg_memory.")
-        self._query("PRAGMA journal_mode = WAL")
+        """A store that is up to date opens without the write lock, and a file that is not ours is never written."""
+        with self._connection() as db:
+            found = self._format(db)
+        if found != formats.newest(self._migrations):
+            with self._transaction() as db:
+                found = self._format(db) or self._create(db)  # another process may have got here first
+                for target, migrate in formats.pending(found, self._migrations, self.location):
+                    migrate(db)
+                    db.execute(f"PRAGMA user_version = {target:d}")
+        with self._connection() as db:
+            _patiently(lambda: _enter_wal(db))
+        if self._query("SELECT 1 FROM unscrubbed"):
+            self._scrub(patience=0)  # what a reader still holds on to is left for the next opening or erasure
 
-    def _scrub(self) -> None:
-        self._query("PRAGMA wal_checkpoint(TRUNCATE)")
+    def _format(self, db: sqlite3.Connection) -> int:
+        """0 for an empty database."""
+        application, found, tables = db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if application != APPLICATION_ID and (application or found or tables):
+            raise StoreError(f"{self.location} is a database, but not a kg_memory store.")
+        formats.refuse_newer(found, self._migrations, self.location)
+        return int(found)
+
+    def _create(self, db: sqlite3.Connection) -> int:
+        Path(self.location).chmod(0o600)  # it may be an empty file that someone else made; the WAL copies its mode
+        for statement in resources.files(__package__).joinpath("schema.sql").read_text("utf-8").split(";\n"):
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute("PRAGMA user_version = 1")
+        return 1
+
+    def _finish_erasing(self) -> None:
+        unfinished = "The data is erased from every read, but its traces are still in the files"
+        later = "They go at the next erasure, or when the store is next opened."
+        try:
+            done = self._scrub(PATIENCE)
+        except StoreError as error:
+            raise StoreError(f"{unfinished}. {error} {later}") from error
+        if not done:
+            raise StoreError(f"{unfinished}, because another program is still reading {self.location}. {later}")
+
+    def _scrub(self, patience: float) -> bool:
+        """Rewrite the file and empty its log. `secure_delete` alone misses the copies that moving rows leaves."""
+        with self._writing, self._connection() as db:
+            [(last,)] = db.execute("SELECT max(id) FROM unscrubbed").fetchall()
+            if last is None:  # another thread or process has done it
+                return True
+            if not _patiently(lambda: _empty_wal(db), patience):  # or each vain try would add a copy to the log
+                return False
+            db.execute("VACUUM")
+            if done := _patiently(lambda: _empty_wal(db), patience):
+                db.execute("DELETE FROM unscrubbed WHERE id <= ?", (last,))
+            return done
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._connection() as db:
@@ -130,6 +181,7 @@ class SQLiteStore:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._writing, self._connection() as db, db:
             db.execute("BEGIN IMMEDIATE")
+            self._format(db)  # another process may have upgraded the file since it was opened
             yield db
 
     @contextmanager
@@ -140,138 +192,45 @@ class SQLiteStore:
             try:
                 db = self._idle.pop()
             except IndexError:
-                db = sqlite3.connect(self.location, timeout=60, isolation_level=None, check_same_thread=False)
+                db = sqlite3.connect(self.location, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
                 db.execute("PRAGMA secure_delete = ON")
             try:
                 yield db
             finally:
                 self._idle.append(db)
+                if self._closed:
+                    self.close()
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+                raise StoreError(f"{self.location} is not a kg_memory store.") from error
             raise StoreError(f"Cannot use {self.location}: {error}.") from error
 
 
-class _Session:
-    """One user's reads."""
-
-    def __init__(self, query: Query, user_id: str) -> None:
-        self._query, self._user = query, user_id
-
-    def head(self) -> Head:
-        rows = self._query("SELECT version, epoch, notes FROM users WHERE user = ?", self._user)
-        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows else Head()
-
-    def episodes(
-        self, *, ids: Ids = None, session_id: str | None = None, states: Ids = None, since: int = 0, last: int = 0
-    ) -> list[StoredEpisode]:
-        tail = f"ORDER BY seq DESC LIMIT {last or -1:d}"
-        rows = self._select("data", "episodes", since, tail, id=ids, session_id=session_id, state=states)
-        return [StoredEpisode.model_validate_json(data) for (data,) in reversed(rows)]
-
-    def entries(self, *, ids: Ids = None, since: int = 0) -> list[Entry]:
-        rows = self._select("data", "entries", since, "ORDER BY seq", id=ids)
-        return [Entry.model_validate_json(data) for (data,) in rows]
-
-    def vectors(self, *, ids: Ids = None, since: int = 0) -> dict[str, bytes]:
-        return dict(self._select("id, data", "vectors", since, id=ids))
-
-    def dropped_edges(self, since: int) -> list[str]:
-        return [id_ for (id_,) in self._select("id", "dropped_edges", since)]
-
-    def entities(self, *, ids: Ids = None, words: Ids = None, since: int = 0) -> list[Entity]:
-        if words is not None:
-            found = {id_ for (id_,) in self._select("id", "entity_words", 0, word=words)}
-            ids = found if ids is None else found & set(ids)
-        rows = self._select("data", "entities", since, "ORDER BY +id", id=ids)
-        return [Entity.model_validate_json(data) for (data,) in rows]
-
-    def edges(
-        self,
-        *,
-        ids: Ids = None,
-        timelines: Ids = None,
-        subject_ids: Ids = None,
-        object_ids: Ids = None,
-        relations: Ids = None,
-        since: int = 0,
-    ) -> list[Edge]:
-        filters = {"id": ids, "timeline": timelines, "subject_id": subject_ids, "object_id": object_ids}
-        rows = self._select("data", "edges", since, "ORDER BY +timeline, place", relation=relations, **filters)
-        return [Edge.model_validate_json(data) for (data,) in rows]
-
-    def neighbours(self, entity_ids: Collection[str], limit: int) -> list[Edge]:
-        found: dict[str, str] = {}
-        for entity_id in entity_ids:
-            for end in ("subject_id", "object_id"):
-                tail = f"ORDER BY importance DESC LIMIT {limit:d}"
-                found.update(self._select("id, data", "edges", 0, tail, **{end: entity_id}))
-        return [Edge.model_validate_json(data) for data in found.values()]
-
-    def edge_of_claim(self, claim_id: str) -> Edge | None:
-        holders = [id_ for (id_,) in self._select("id", "edge_claims", 0, claim_id=claim_id)]
-        return next(iter(self.edges(ids=[claim_id]) or self.edges(ids=holders)), None)
-
-    def _select(self, columns: str, table: str, since: int, tail: str = "", **filters: str | Ids) -> list[Any]:
-        conditions, values = ["user = ?"], list[object]([self._user])
-        if since:
-            conditions.append("version > ?")
-            values.append(since)
-        for column, wanted in filters.items():
-            if isinstance(wanted, str):
-                conditions.append(f"{column} = ?")
-                values.append(wanted)
-            elif wanted is not None:
-                conditions.append(f"{column} IN (SELECT value FROM json_each(?))")
-                values.append(json.dumps(list(wanted)))
-        return self._query(f"SELECT {columns} FROM {table} WHERE {' AND '.join(conditions)} {tail}", *values)
+def _patiently(attempt: Callable[[], bool], patience: float = PATIENCE) -> bool:
+    deadline = time.monotonic() + patience
+    while not attempt():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.01)
+    return True
 
 
-class _Writing(_Session):
-    """One user's transaction."""
-
-    def __init__(self, db: sqlite3.Connection, user_id: str) -> None:
-        super().__init__(lambda sql, *values: db.execute(sql, values).fetchall(), user_id)
-        self._db = db
-        self._version = self.head().version
-        self.erased = False
-
-    def apply(self, batch: Batch) -> None:
-        version, edge_ids = self._version, [edge.id for edge in batch.edges]
-        self._drop("episodes", batch.drop_episodes)
-        self._drop("entries", batch.drop_entries)
-        self._drop("vectors", batch.drop_vectors)
-        self._drop("entities", batch.drop_entities)
-        self._drop("entity_words", [*batch.drop_entities, *(entity.id for entity in batch.entities)])
-        self._drop("edges", batch.drop_edges)
-        self._drop("edge_claims", [*batch.drop_edges, *edge_ids])
-        self._put("dropped_edges", [(id_, version) for id_ in batch.drop_edges])
-        self._drop("dropped_edges", edge_ids)
-
-        self._put("episodes", [(e.id, version, e.seq, e.session_id, e.state, _json(e)) for e in batch.episodes])
-        self._put("entries", [(e.id, version, e.seq, e.claim is not None, _json(e)) for e in batch.entries])
-        self._put("vectors", [(id_, version, data) for id_, data in batch.vectors.items()])
-        self._put("entities", [(e.id, version, _json(e)) for e in batch.entities])
-        self._put("entity_words", [(e.id, word) for e in batch.entities for word in e.words])
-        self._put("edges", [(e.id, version, *_edge_columns(e), _json(e)) for e in batch.edges])
-        self._put("edge_claims", [(e.id, claim_id) for e in batch.edges for claim_id in e.claim_ids])
-        if batch.notes is not None:
-            self._query("UPDATE users SET notes = ? WHERE user = ?", json.dumps(batch.notes), self._user)
-        if batch.erases:
-            self._query("UPDATE users SET epoch = ? WHERE user = ?", secrets.token_hex(8), self._user)
-            self.erased = True
-
-    def _drop(self, table: str, ids: list[str]) -> None:
-        self._db.executemany(f"DELETE FROM {table} WHERE user = ? AND id = ?", [(self._user, id_) for id_ in ids])
-
-    def _put(self, table: str, rows: list[tuple[Any, ...]]) -> None:
-        if rows:
-            sql = f"REPLACE INTO {table} VALUES (?{', ?' * len(rows[0])})"
-            self._db.executemany(sql, [(self._user, *row) for row in rows])
+def _enter_wal(db: sqlite3.Connection) -> bool:
+    """Of two processes that switch a new file at once, one is refused without being made to wait."""
+    try:
+        db.execute("PRAGMA journal_mode = WAL").fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
 
 
-def _edge_columns(edge: Edge) -> tuple[object, ...]:
-    is_open = edge.state == "held" and edge.end is None
-    return edge.timeline, edge.order, edge.subject_id, edge.relation, edge.object_id, edge.importance, is_open
-
-
-def _json(record: StoredEpisode | Entry | Entity | Edge) -> str:
-    return record.model_dump_json(exclude_defaults=True)
+def _empty_wal(db: sqlite3.Connection) -> bool:
+    """A checkpoint keeps writers out while it waits for readers, so it waits only briefly."""
+    db.execute("PRAGMA busy_timeout = 250")
+    try:
+        [(busy, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {int(PATIENCE * 1000)}")
+    return not busy

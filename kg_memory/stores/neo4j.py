@@ -1,0 +1,133 @@
+"""The server store: a graph in Neo4j that any number of processes may share."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from neo4j import ManagedTransaction
+from platformdirs import user_cache_path
+
+from kg_ingest.catalogue import Catalogue
+from kg_memory.config import Config
+from kg_memory.errors import StoreError
+from kg_memory.results import Stats
+from kg_memory.stores import formats
+from kg_memory.stores.neo4j_connection import Connection, Run, runner, source
+from kg_memory.stores.neo4j_session import Reading, Writing, digest
+from kg_memory.stores.protocol import Head, Ids, Reader, Transaction
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Migration:
+    """Neo4j cannot change its schema and its data in one transaction.
+
+    So `schema` runs first, and must be safe to run twice. `data` then commits together with the new format number.
+    """
+
+    schema: Sequence[str] = ()
+    data: Callable[[ManagedTransaction], object] = lambda tx: None
+
+
+MIGRATIONS: Sequence[Migration] = ()
+
+
+class Neo4jStore:
+    def __init__(self, config: Config, catalogue: Catalogue, migrations: Sequence[Migration] = MIGRATIONS) -> None:
+        self._catalogue, self._migrations = catalogue, migrations
+        self._db = Connection(config)
+        self.location = f"{self._db.uri.rstrip('/')}/{self._db.database}"
+        try:
+            store_id = self._prepare()
+        except BaseException:
+            self.close()
+            raise
+        self.cache_folder = (config.cache_dir or user_cache_path("kg_memory")) / "index" / digest(store_id)
+
+    def reader(self, user_id: str) -> Reader:
+        return Reading(self._db.read, user_id, self._settled_head)
+
+    def write(self, user_id: str, work: Callable[[Transaction], T]) -> T:
+        def attempt(tx: ManagedTransaction) -> T:
+            run = runner(tx)
+            return work(Writing(run, user_id, self._lock(run, user_id), self._catalogue))
+
+        result = self._db.write(attempt)
+        with suppress(StoreError):  # the write is safe, and the next reader settles it if this cannot
+            self._db.once("settle", user=digest(user_id))
+        return result
+
+    def delete_user(self, user_id: str) -> None:
+        def attempt(tx: ManagedTransaction) -> None:
+            run = runner(tx)
+            self._lock(run, user_id)
+            run("delete_user", user=digest(user_id))
+
+        self._db.write(attempt)
+
+    def users(self, *, with_states: Ids = None) -> list[str]:
+        if with_states is None:
+            return sorted(user for (user,) in self._db.read("users"))
+        return sorted(user for (user,) in self._db.read("users_by_state", states=list(with_states)))
+
+    def stats(self, user_id: str | None) -> Stats:
+        users = [key for (key,) in self._db.read("user_keys")] if user_id is None else [digest(user_id)]
+        return Stats(**self._db.read("stats", users=users)[0][0])
+
+    def get_setting(self, space: str, key: str) -> str | None:
+        rows = self._db.read("setting", key=digest(key, digest(space)))
+        return rows[0][0] if rows else None
+
+    def set_setting(self, space: str, key: str, value: str | None) -> None:
+        name = "drop_setting" if value is None else "put_setting"
+        setting = {"key": digest(key, digest(space)), "space": digest(space), "name": key, "value": value}
+        self._db.write(lambda tx: runner(tx)(name, **setting))
+
+    def settings(self, space: str) -> dict[str, str]:
+        return dict(sorted((key, value) for key, value in self._db.read("settings", space=digest(space))))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _lock(self, run: Run, user_id: str) -> Head:
+        [[version, epoch, notes, found]] = run(
+            "lock_user", user=digest(user_id), user_id=user_id, epoch=secrets.token_hex(8)
+        )
+        formats.refuse_newer(found or 1, self._migrations, self.location)  # another process may have upgraded it
+        return Head(version, epoch, json.loads(notes))
+
+    def _settled_head(self, user: str) -> Head:
+        """A head whose version is wholly readable. A cache that caught up with half a commit would stay short."""
+        rows = self._db.read("head", user=user)
+        if rows and rows[0][0] != rows[0][3]:
+            rows = self._db.write(lambda tx: runner(tx)("settle", user=user))
+        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows and rows[0][0] else Head()
+
+    def _prepare(self) -> str:
+        rows = self._db.read("format")
+        if not rows:
+            self._change_schema(source("schema").split(";\n"))
+            rows = self._db.write(lambda tx: runner(tx)("lock_store", id=secrets.token_hex(8)))
+        [[found, store_id]] = rows
+        for target, migration in formats.pending(found, self._migrations, self.location):
+            self._change_schema(migration.schema)
+            self._db.write(partial(_migrate, migration, target, store_id))
+        return str(store_id)
+
+    def _change_schema(self, schema: Sequence[str]) -> None:
+        self._db.write(lambda tx: [tx.run(statement).consume() for statement in schema])
+        self._db.once("await_indexes")
+
+
+def _migrate(migration: Migration, target: int, store_id: str, tx: ManagedTransaction) -> None:
+    run = runner(tx)
+    if run("lock_store", id=store_id)[0][0] < target:  # another process may have got here first
+        migration.data(tx)
+        run("set_format", format=target)

@@ -1,0 +1,135 @@
+"""Runs the statements of `cypher/store` by name, and turns the driver's failures into ours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import resources
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import (
+    AuthError,
+    ConfigurationError,
+    DriverError,
+    IncompleteCommit,
+    Neo4jError,
+    ServiceUnavailable,
+    SessionExpired,
+)
+
+from kg_memory.config import Config
+from kg_memory.errors import InvalidInputError, StoreError
+
+T = TypeVar("T")
+Rows = list[list[Any]]
+Run = Callable[..., Rows]  # a statement's name, then its parameters as keywords
+
+RETRY_SECONDS = 30.0  # long enough for a server to restart
+_OLDEST_SERVER = (5, 26)  # the first with dynamic relationship types
+
+
+def source(file: str) -> str:
+    return resources.files("kg_memory.cypher").joinpath("store", f"{file}.cypher").read_text("utf-8")
+
+
+@cache
+def statements() -> dict[str, str]:
+    text = "\n".join(map(source, ("admin", "read", "write")))
+    return dict(re.findall(r"^// name: (\w+)\n(.*?);$", text, re.MULTILINE | re.DOTALL))
+
+
+def runner(tx: neo4j.ManagedTransaction | neo4j.Session) -> Run:
+    return lambda name, /, **parameters: tx.run(statements()[name], parameters).values()
+
+
+class Connection:
+    def __init__(self, config: Config) -> None:
+        self.uri, self._login = config.neo4j_uri or "", config.neo4j_user
+        self.database, self._closed = config.neo4j_database, False
+        if "@" in self.uri:
+            raise InvalidInputError(
+                "Setting neo4j_uri: give the login as neo4j_user and neo4j_password, not in the URI."
+            )
+        password = config.neo4j_password
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=password and (self._login, password.get_secret_value()),
+                connection_timeout=10,
+                max_transaction_retry_time=RETRY_SECONDS,
+                initial_retry_delay=0.05,
+                fetch_size=-1,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (ConfigurationError, ValueError) as error:
+            raise InvalidInputError(
+                f"Setting neo4j_uri: {self.uri!r} is not an address such as neo4j://localhost:7687."
+            ) from error
+        try:
+            self._greet()
+        except BaseException:
+            self.close()
+            raise
+
+    def once(self, name: str, /, **parameters: Any) -> Rows:
+        """One statement that may write, in one round trip, with no second try."""
+        with self._translated(), self._session() as session:
+            return runner(session)(name, **parameters)
+
+    def read(self, name: str, /, **parameters: Any) -> Rows:
+        """One round trip. Only after a fault does it pay for a transaction that the driver can try again."""
+        with self._translated(), self._session(neo4j.READ_ACCESS) as session:
+            try:
+                return runner(session)(name, **parameters)
+            except (DriverError, Neo4jError) as error:
+                if not error.is_retryable():
+                    raise
+            return session.execute_read(lambda tx: runner(tx)(name, **parameters))
+
+    def write(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
+        with self._translated(), self._session() as session:
+            return session.execute_write(work)
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._driver.close()
+
+    def _greet(self) -> None:
+        """Fail at once where nothing answers, and learn the database's name, which saves a round trip on each read."""
+        with self._translated(), self._session(neo4j.READ_ACCESS) as session:
+            result = session.run(statements()["database"])
+            self.database = result.value()[0]
+            agent = result.consume().server.agent
+        if (release := re.search(r"(\d+)\.(\d+)", agent)) and tuple(map(int, release.groups())) < _OLDEST_SERVER:
+            raise StoreError(f"{self.uri} runs {agent}. kg_memory needs Neo4j 5.26 or later.")
+
+    def _session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        if self._closed:
+            raise StoreError("This memory is closed.")
+        bookmarks = self._driver.execute_query_bookmark_manager  # in a cluster, a read waits for our own writes
+        return self._driver.session(database=self.database, default_access_mode=access, bookmark_manager=bookmarks)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise StoreError(
+                f"Neo4j at {self.uri} refused the login of {self._login!r}. "
+                "Check neo4j_user and neo4j_password (KG_MEMORY_NEO4J_PASSWORD)."
+            ) from error
+        except IncompleteCommit as error:
+            raise StoreError(
+                f"Lost Neo4j at {self.uri} during a commit. The write is stored whole or not at all: check which."
+            ) from error
+        except (ServiceUnavailable, SessionExpired) as error:
+            raise StoreError(f"Cannot reach Neo4j at {self.uri}. Is it running, and is that its Bolt port?") from error
+        except Neo4jError as error:
+            raise StoreError(f"Neo4j at {self.uri} failed: {error.message} ({error.code})") from error
+        except DriverError as error:
+            raise StoreError(f"Cannot use Neo4j at {self.uri}: {error}") from error
