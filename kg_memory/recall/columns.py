@@ -1,0 +1,34 @@
+"""Arrays that grow, for an index that takes in a few rows at a time."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Slots = NDArray[np.intp]
+Scores = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+def grown(array: NDArray[Any], size: int, fill: float = 0) -> NDArray[Any]:
+    """The array, or a copy with room for at least `size` rows. The spare rows hold `fill`."""
+    if len(array) >= size:
+        return array
+    larger = np.full((max(size, len(array) * 5 // 4 + 8), *array.shape[1:]), fill, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def best(scores: Scores, count: int) -> Slots:
+    """The places of the highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    return np.argpartition(scores, -count)[-count:]
+
+
+def runs(starts: Slots, sizes: Slots) -> Slots:
+    """Every number of each run: starts 3 and 7 with sizes 2 and 1 give 3, 4, 7."""
+    numbers: Slots = np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return numbers

@@ -1,0 +1,107 @@
+"""One user's messages, ready to be searched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from kg_ingest.periods import wall
+from kg_ingest.words import key
+from kg_memory.recall.columns import grown
+from kg_memory.recall.lexicon import Lexicon, terms
+from kg_memory.recall.vectors import Vectors
+from kg_memory.records import StoredEpisode
+from kg_memory.results import Episode
+
+DAY = 86_400
+_OBJECT_BYTES = 1700  # an episode and its row, without their text
+
+
+class Messages:
+    """Columns by slot. Slot 0 is no message: the turn before a session's first, and after its last."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        self.vectors, self.lexicon = vectors, Lexicon()
+        self.slots: dict[str, int] = {}
+        self.episodes: dict[int, Episode] = {}
+        self.lines: dict[int, tuple[str, int]] = {}  # rows as they were last printed, with their tokens
+        self.speakers: dict[str, int] = {"": 0}
+        self.count = 1
+        self.alive = np.zeros(1, np.bool_)
+        self.instant = np.zeros(1, np.float64)
+        self.clock = np.zeros(1, np.float64)  # the speaker's own wall clock
+        self.speaker = np.zeros(1, np.intp)
+        self.assistant = np.zeros(1, np.bool_)
+        self.asks = np.zeros(1, np.bool_)
+        self.length = np.zeros(1, np.float32)
+        self.before = np.zeros(1, np.intp)
+        self.after = np.zeros(1, np.intp)
+        self.sitting = np.zeros(1, np.intp)  # the first slot of the same session on the same day
+        self._last: dict[str | None, int] = {}
+        self._characters = 0
+        vectors.reserve(1)
+
+    def update(self, episodes: list[StoredEpisode], records: Mapping[str, bytes]) -> None:
+        """`episodes` come in their order of arrival. One that is known already is replaced."""
+        self._reserve(self.count + len(episodes))
+        for stored in episodes:
+            slot = self.slots.get(stored.id)
+            if slot is not None:
+                self._remove(slot, stored)
+            if stored.state != "erased":
+                self._put(slot or self._append(stored), stored.public())
+        self.vectors.put(
+            {slot: record for id_, record in records.items() if self.alive[slot := self.slots.get(id_, 0)]}
+        )
+
+    def without_vectors(self, ids: Iterable[str]) -> list[str]:
+        return [id_ for id_ in ids if self.alive[slot := self.slots.get(id_, 0)] and not self.vectors.has(slot)]
+
+    @property
+    def size(self) -> int:
+        """Bytes, roughly."""
+        return _OBJECT_BYTES * self.count + 2 * self._characters + self.vectors.size + self.lexicon.size
+
+    def _append(self, episode: StoredEpisode) -> int:
+        slot = self.slots[episode.id] = self.count
+        self.count += 1
+        self.sitting[slot] = slot
+        if episode.role != "summary":
+            # With no session, only the messages of one call are known to follow each other.
+            previous = self._last.get(episode.session_id, 0) if episode.session_id or episode.position else 0
+            self._last[episode.session_id] = slot
+            if previous:
+                self.before[slot], self.after[previous] = previous, slot
+                if self.clock[previous] // DAY == wall(episode.observed_at).timestamp() // DAY:
+                    self.sitting[slot] = self.sitting[previous]
+        return slot
+
+    def _put(self, slot: int, episode: Episode) -> None:
+        self.episodes[slot], self.alive[slot] = episode, True
+        self.instant[slot], self.clock[slot] = episode.observed_at.timestamp(), wall(episode.observed_at).timestamp()
+        self.speaker[slot] = self.speakers.setdefault(key(episode.speaker or ""), len(self.speakers))
+        self.assistant[slot], self.asks[slot] = episode.role == "assistant", "?" in episode.text
+        self.length[slot] = len(episode.text)
+        self.lexicon.add(slot, _terms(episode))
+        self._characters += len(episode.text)
+
+    def _remove(self, slot: int, successor: StoredEpisode) -> None:
+        if episode := self.episodes.pop(slot, None):
+            self.lexicon.remove(slot, _terms(episode))
+            self.lines.pop(slot, None)
+            self.alive[slot] = False
+            self._characters -= len(episode.text)
+            if successor.state == "erased":
+                self.vectors.remove(slot)
+
+    def _reserve(self, size: int) -> None:
+        if size > len(self.alive):
+            for name, column in list(vars(self).items()):
+                if isinstance(column, np.ndarray):
+                    setattr(self, name, grown(column, size))
+        self.vectors.reserve(size)
+
+
+def _terms(episode: Episode) -> list[str]:
+    return terms(episode.text.replace("[hidden]", " "))
