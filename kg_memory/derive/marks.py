@@ -5,15 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import Enum, auto
 
 from kg_ingest.claims import Aspect
 from kg_ingest.periods import Period
 from kg_memory.derive.assertions import Assertion
 from kg_memory.records import Bound
-
-DAY = timedelta(days=1)
 
 
 class Sign(Enum):
@@ -44,7 +42,8 @@ class Mark:
         latest = period.end if period.coarse else at
         if self.sign is Sign.ENDS and assertion.last_day:
             at = latest = period.end
-        planned = assertion.planned and period.end > assertion.said
+        # A date wholly ahead is a plan even so: the end of a stay whose start has been confirmed.
+        planned = (assertion.planned and period.end > assertion.said) or period.start > max(assertion.said, told)
         return Bound(
             at=at,
             latest=latest,
@@ -54,6 +53,11 @@ class Mark:
             said=period,
             planned=planned,
         )
+
+
+def known_by(assertion: Assertion) -> Bound:
+    """A bound with no date of its own: the day on which this was said."""
+    return Mark(Sign.SEEN, assertion, (assertion.said, 0, 0, 0)).bound()
 
 
 def lay_out(assertions: Sequence[Assertion], exclusive: bool) -> list[Mark]:
@@ -111,9 +115,10 @@ def _marks(assertion: Assertion, turn: int, said: datetime) -> Iterator[Mark]:
 
 def _narrow(mark: Mark, within: list[Mark], exclusive: bool) -> None:
     """Move a dated change past whatever shows that, within its period, it had not happened yet."""
-    value, turn = mark.assertion.object, mark.place[2]
+    value, turn, period = mark.assertion.object, mark.place[2], mark.period
+    assert period
     for other in within:
-        if other is mark:
+        if other is mark or other.place[0] >= period.end:  # narrowing may have moved it out
             continue
         same = value is None or other.assertion.object == value
         if mark.sign is Sign.ENDS:
@@ -127,10 +132,9 @@ def _narrow(mark: Mark, within: list[Mark], exclusive: bool) -> None:
             later = rival and _comes_first(other, mark)
         if later and other.place >= mark.place:
             mark.place = (*other.place[:3], other.place[3] + 1)
-            assert mark.period
-            floor = other.floor or (other.place[0] if other.period else Period.around(other.place[0]).end)
-            mark.floor = floor if floor < mark.period.end else Period.around(other.place[0]).start
-            mark.floor = max(mark.floor, mark.period.start)
+            day = Period.around(other.place[0])
+            floor = other.floor or (other.place[0] if other.period else day.end)
+            mark.floor = max(floor if floor < period.end else day.start, period.start)
 
 
 def _precedes(beginning: Mark, ending: Mark) -> bool:

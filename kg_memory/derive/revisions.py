@@ -36,17 +36,20 @@ def revise(assertions: Sequence[Assertion], exclusive: bool, latest_stint: Lates
     result = Revised()
     plans: list[Assertion] = []
     for new in assertions:
-        if plans and _settle_plans(result, new, plans, exclusive):
-            pass
-        elif new.aspect is Aspect.NEVER and new.object:
-            _retract(result, new, latest_stint)
-        elif new.correction and new.object:
-            _correct(result, new, latest_stint)
-        else:
-            result.standing.append(new)
+        if not (plans and _settle_plans(result, new, plans, exclusive)):
+            _take(result, new, latest_stint)
         if plans or new.planned:
             plans = [old for old in result.standing if old.planned]
     return result
+
+
+def _take(result: Revised, new: Assertion, latest_stint: LatestStint) -> None:
+    if new.aspect is Aspect.NEVER and new.object:
+        _retract(result, new, latest_stint)
+    elif new.correction and new.object:
+        _correct(result, new, latest_stint)
+    else:
+        result.standing.append(new)
 
 
 def _retract(result: Revised, new: Assertion, latest_stint: LatestStint) -> None:
@@ -84,7 +87,7 @@ def _correct(result: Revised, new: Assertion, latest_stint: LatestStint) -> None
 
 def _as_of(source: Assertion, when: Assertion) -> Entry:
     """The entry of `source`, as if it had been said when `when` was."""
-    return source.entry.model_copy(update={"observed_at": when.entry.observed_at})
+    return source.entry.model_copy(update={"observed_at": when.entry.observed_at, "seq": when.entry.seq})
 
 
 def _redate(result: Revised, old: Assertion, new: Assertion) -> None:
@@ -100,12 +103,12 @@ def _redate(result: Revised, old: Assertion, new: Assertion) -> None:
 def _settle_plans(result: Revised, new: Assertion, plans: list[Assertion], exclusive: bool) -> bool:
     """Apply `new` to the plans that it speaks of. Returns whether it is used up by that."""
     own = [old for old in plans if new.object in (None, old.object) and old.entry.id != new.entry.id]
-    starts = [old for old in own if old.aspect in PRESENT and (old.aspect is Aspect.BEGAN or old.start)]
+    starts = [old for old in own if _plans_a_start(old)]
     if new.aspect is Aspect.CANCELLED or (new.aspect is Aspect.ENDED and _only_planned(result, starts, new)):
         if starts:
             _withdraw(result, Withdrawn("cancelled", starts, new), reopen=True)
-        elif own:
-            _withdraw(result, Withdrawn("cancelled", own, new), reopen=False, record=False)
+        else:
+            _call_off_endings(result, own)
         return bool(own)
     if new.aspect in PRESENT:
         for old in starts:
@@ -122,11 +125,34 @@ def _settle_plans(result: Revised, new: Assertion, plans: list[Assertion], exclu
     return False
 
 
+def _plans_a_start(plan: Assertion) -> bool:
+    """Of "I am in Oslo until June", only the ending is a plan."""
+    if plan.aspect not in POSITIVE:
+        return False
+    if plan.start:
+        return plan.end is None or plan.start.end > plan.said
+    return plan.aspect is not Aspect.HOLDS
+
+
+def _has_begun(result: Revised, value: str | None) -> bool:
+    told = (old for old in result.standing if old.object == value and old.aspect in PRESENT)
+    return any(not (old.planned and _plans_a_start(old)) for old in told)
+
+
+def _call_off_endings(result: Revised, plans: list[Assertion]) -> None:
+    """What was to end goes on, so an assertion that also says it holds keeps that part."""
+    ids = {plan.id for plan in plans}
+    result.standing = [
+        replace(old, end=None, planned=False) if old.id in ids else old
+        for old in result.standing
+        if old.id not in ids or old.aspect in POSITIVE
+    ]
+
+
 def _only_planned(result: Revised, starts: list[Assertion], ending: Assertion) -> bool:
     """An ending that is said before the beginning was due calls the plan off."""
-    begun = any(old.object == ending.object and old.aspect in PRESENT and not old.planned for old in result.standing)
     due = any(old.start and old.start.end <= ending.said for old in starts)
-    return bool(starts) and ending.object is not None and not begun and not due
+    return bool(starts) and ending.object is not None and not _has_begun(result, ending.object) and not due
 
 
 def _confirm(result: Revised, plan: Assertion, news: Assertion) -> None:
@@ -143,17 +169,17 @@ def _confirm(result: Revised, plan: Assertion, news: Assertion) -> None:
 
 def _drop_lapsed(result: Revised, new: Assertion, plans: list[Assertion], exclusive: bool) -> None:
     """The old value still holds after the change was due, so the change did not happen."""
-    if not any(old.object == new.object and old.aspect in PRESENT and not old.planned for old in result.standing):
+    if not _has_begun(result, new.object):
         return
     for old in plans:
         if old.aspect is Aspect.BEGAN and exclusive and not (old.also or new.also) and old.object != new.object:
-            if old.start and old.start.end <= new.said:
+            if old.start and old.start.end <= new.said and _plans_a_start(old):
                 _withdraw(result, Withdrawn("cancelled", [old], new), reopen=True)
-        elif old.aspect is Aspect.ENDED and old.object == new.object and old.end and old.end.end <= new.said:
-            _withdraw(result, Withdrawn("cancelled", [old], new), reopen=False, record=False)
+        elif not _plans_a_start(old) and old.object == new.object and old.end and old.end.end <= new.said:
+            _call_off_endings(result, [old])
 
 
-def _withdraw(result: Revised, withdrawn: Withdrawn, *, reopen: bool, record: bool = True) -> None:
+def _withdraw(result: Revised, withdrawn: Withdrawn, *, reopen: bool) -> None:
     """With `reopen`, the endings that the same claims gave to other values go too."""
     ids = {old.id for old in withdrawn.members}
     entries = {old.entry.id for old in withdrawn.members if reopen and old.aspect in POSITIVE}
@@ -162,5 +188,4 @@ def _withdraw(result: Revised, withdrawn: Withdrawn, *, reopen: bool, record: bo
         for old in result.standing
         if old.id not in ids and not (old.entry.id in entries and old.aspect is Aspect.ENDED)
     ]
-    if record:
-        result.withdrawn.append(withdrawn)
+    result.withdrawn.append(withdrawn)

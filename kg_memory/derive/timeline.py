@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import pairwise
 from typing import Literal
 
 from kg_ingest.claims import Aspect
 from kg_ingest.periods import Period
 from kg_memory.derive.assertions import POSITIVE, PRESENT, Assertion
-from kg_memory.derive.marks import Mark, Sign, lay_out
+from kg_memory.derive.marks import Mark, Sign, known_by, lay_out
 from kg_memory.derive.revisions import Withdrawn, revise
 from kg_memory.records import Bound
 
@@ -50,14 +52,21 @@ def stints(assertions: Sequence[Assertion], *, exclusive: bool, events: bool = F
         return list({m.id: m for m in latest.members if m.object == value}.values()) if latest else []
 
     revised = revise(assertions, exclusive, latest_stint)
-    return arrange(revised.standing) + [_on_record(withdrawn, events) for withdrawn in revised.withdrawn]
+    found = arrange(revised.standing) + [_on_record(withdrawn, events) for withdrawn in revised.withdrawn]
+    # Revising treats some words as said at another time. The record keeps when they really were.
+    entries = {assertion.entry.id: assertion.entry for assertion in assertions}
+    for stint in found:
+        stint.members = [
+            m if m.entry is (real := entries[m.entry.id]) else replace(m, entry=real) for m in stint.members
+        ]
+    return found
 
 
 def _on_record(withdrawn: Withdrawn, events: bool) -> Stint:
     """A retracted or cancelled fact keeps the start that was claimed, and holds for no time at all."""
     claimed = _events(withdrawn.members) if events else _Sweep(exclusive=False).run(withdrawn.members)
     start = next((stint.start for stint in claimed if stint.start), None)
-    end = start or Mark(Sign.ENDS, withdrawn.by, (withdrawn.by.said, 0, 0, 0)).bound()
+    end = start or known_by(withdrawn.by)
     members = [*withdrawn.members, withdrawn.by]
     return Stint(withdrawn.members[0].object, members, start, end, withdrawn.state, closed_by=withdrawn.by)
 
@@ -101,22 +110,24 @@ class _Sweep:
                     if not rival.also or assertion.instead:
                         stint.start = _not_before(stint.start or mark.bound(), rival.start)
                         self._close(rival, stint.start, assertion, succeeded=True)
-        elif mark.sign is Sign.STARTS and self._better_start(stint, mark):
-            stint.start = mark.bound()
+        elif mark.sign is Sign.STARTS:
+            self._date_again(stint, mark)
         stint.join(assertion)
 
-    def _better_start(self, stint: Stint, mark: Mark) -> bool:
+    def _date_again(self, stint: Stint, mark: Mark) -> None:
         """A second date for one beginning wins if it is finer, or was said later. It never unseats a sighting."""
-        said = stint.start.said if stint.start and stint.start.basis == "stated" else None
-        if (
-            said is None
-            or mark.period is None
-            or any(other.succeeded and other.end is stint.start for other in self._stints)
-        ):
-            return False
-        if said.overlaps(mark.period):
-            return mark.period.end - mark.period.start < said.end - said.start
-        return all(m.turn < mark.assertion.turn and m.said >= mark.period.start for m in stint.members)
+        old, new = stint.start.said if stint.start and stint.start.basis == "stated" else None, mark.period
+        if old is None or new is None or any(m.said < new.start and not m.planned for m in stint.members):
+            return
+        closed = [other for other in self._stints if other.end is stint.start and other is not stint]
+        if old.overlaps(new):
+            wins = _finer(new, old)
+        else:
+            wins = not closed and all(m.turn < mark.assertion.turn for m in stint.members)
+        if wins:
+            stint.start = mark.bound()
+            for other in closed:
+                other.end = stint.start
 
     def _end(self, mark: Mark) -> None:
         assertion = mark.assertion
@@ -152,9 +163,10 @@ class _Sweep:
             return
         last.join(assertion)
         if mark.period and last.end and (last.succeeded or last.end.basis != "stated"):
-            last.end = last.end.model_copy(
-                update={"said": mark.period, "basis": "stated", "precision": bound.precision}
-            )
+            stated = {"said": mark.period, "basis": "stated", "precision": bound.precision}
+            last.end = last.end.model_copy(update=stated)
+        elif mark.period and last.end and last.end.said and last.end.said.overlaps(mark.period):
+            last.end = _not_before(bound, last.start) if _finer(mark.period, last.end.said) else last.end
 
     def _deny(self, mark: Mark) -> None:
         assertion = mark.assertion
@@ -183,10 +195,9 @@ class _Sweep:
         waiting = [assertion for assertion in assertions if assertion.object is not None]
         while waiting:
             # One that hangs on another undated value waits until that value has its place.
-            ready = next((a for a in waiting if (a.before or a.after) in self._last), waiting[-1])
-            unlinked = next((a for a in waiting if not (a.before or a.after)), None)
-            if (ready.before or ready.after) not in self._last and unlinked:
-                ready = unlinked
+            linked = (a for a in waiting if (a.before or a.after) in self._last)
+            unlinked = (a for a in waiting if not (a.before or a.after))
+            ready = next(linked, None) or next(unlinked, waiting[-1])
             waiting.remove(ready)
             self._fit(ready)
 
@@ -206,8 +217,9 @@ class _Sweep:
         if beside or (place is None and own):
             (beside or begun or own)[-1].join(assertion)
             return
-        told = Mark(Sign.ENDS, assertion, (assertion.said, 0, 0, 0)).bound()
-        stint = Stint(assertion.object, [assertion], end=told, also=assertion.also, placed=place is not None)
+        stint = Stint(
+            assertion.object, [assertion], end=known_by(assertion), also=assertion.also, placed=place is not None
+        )
         self._stints.insert(place or 0, stint)
         self._last.setdefault(stint.object, stint)
 
@@ -230,7 +242,7 @@ class _Sweep:
                 self._stints.insert(place or 0, stint)
                 stint.placed = place is not None
         held = [stint for stint in self._stints if stint.state == "held" and not stint.negated]
-        for earlier, later in zip(held, held[1:], strict=False):
+        for earlier, later in pairwise(held):
             joined = any(m.before == later.object for m in earlier.members) or any(
                 m.after == earlier.object for m in later.members
             )
@@ -257,10 +269,16 @@ class _Sweep:
             ceiling = stint.start or (stint.end if stint.placed else ceiling)
 
 
+def _finer(period: Period, than: Period) -> bool:
+    return period.end - period.start < than.end - than.start
+
+
 def _not_before(bound: Bound, floor: Bound | None) -> Bound:
-    if floor is None or bound.at >= floor.at:
-        return bound
-    return bound.model_copy(update={"at": floor.at, "latest": max(bound.latest, floor.at)})
+    return bound if floor is None or bound.at >= floor.at else _moved(bound, floor.at)
+
+
+def _moved(bound: Bound, at: datetime) -> Bound:
+    return bound.model_copy(update={"at": at, "latest": max(bound.latest, at)})
 
 
 def _events(assertions: list[Assertion]) -> list[Stint]:
@@ -284,7 +302,7 @@ def _events(assertions: list[Assertion]) -> list[Stint]:
             place, known, stint = len(found), None, Stint(assertion.object, negated=denied)
             found.append((None, stint))
         stint.join(assertion)
-        if period and (known is None or period.end - period.start < known.end - known.start):
+        if period and (known is None or _finer(period, known)):
             found[place] = period, stint
             _date_event(stint, assertion, period)
         elif stint.start is None and assertion.aspect is Aspect.CANCELLED:
@@ -292,8 +310,8 @@ def _events(assertions: list[Assertion]) -> list[Stint]:
         elif stint.start is None and assertion.planned:
             stint.state = "intended"
         elif stint.start is None:
-            stint.state, stint.start = "held", Mark(Sign.SEEN, assertion, (assertion.said, 0, 0, 0)).bound()
-            stint.end = None if denied else stint.start.model_copy(update={"at": Period.around(assertion.said).end})
+            stint.state, stint.start = "held", known_by(assertion)
+            stint.end = None if denied else _moved(stint.start, Period.around(assertion.said).end)
     return sorted((stint for _, stint in found), key=lambda s: (s.start is None, s.start.at if s.start else 0))
 
 
@@ -302,4 +320,4 @@ def _date_event(stint: Stint, assertion: Assertion, period: Period) -> None:
     stint.state = "held"
     stint.start = Mark(Sign.STARTS, assertion, (period.start, 0, 0, 0), period).bound()
     end = Mark(Sign.ENDS, assertion, (last.start, 0, 0, 0), last).bound()
-    stint.end = end.model_copy(update={"at": max(last.end, period.end), "latest": max(last.end, period.end)})
+    stint.end = _moved(end, max(last.end, period.end))
