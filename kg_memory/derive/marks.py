@@ -100,10 +100,9 @@ def _marks(assertion: Assertion, turn: int, said: datetime) -> Iterator[Mark]:
         yield stated(Sign.STARTS, start)
     if assertion.during:
         yield stated(Sign.SEEN, assertion.during)
-    ahead = start and start.start > said
-    if aspect is Aspect.HOLDS and not ahead and not (end and end.end <= said):
-        yield now(Sign.SEEN)
-    elif aspect is Aspect.BEGAN and not (dated or end or assertion.planned or assertion.before):
+    holds_now = aspect is Aspect.HOLDS and not (start and start.start > said) and not (end and end.end <= said)
+    just_began = aspect is Aspect.BEGAN and not (dated or end or assertion.planned or assertion.before)
+    if holds_now or just_began:
         yield now(Sign.SEEN)
     if end:
         yield stated(Sign.ENDS, end)
