@@ -8,7 +8,7 @@ from kg_ingest.dates.vocabulary import listed
 _LEADS: dict[Role, str] = {
     "at": "at, on, in, to, for, during, over, within, throughout, around, about, circa, as of, as from, as at, "
     "starting, effective, beginning, commencing",
-    "since": "since, from",
+    "since": "since, from, on or after, no earlier than",
     "until": "until, til, till, untill, thru, through, up to, up until, up till",
     "before": "before, prior to, earlier than",
     "after": "after, later than",
@@ -16,6 +16,7 @@ _LEADS: dict[Role, str] = {
     "range": "between",
 }
 LEADS: dict[str, Role] = {lead: role for role, leads in _LEADS.items() for lead in leads.split(", ")}
+OPEN_ENDS: dict[str, Role] = {"later": "since", "after": "since", "earlier": "by", "before": "by"}
 STARTING = listed("starting effective beginning commencing")  # these may take a second preposition
 THROUGH = listed("through thru")
 JOINING = THROUGH | listed("- to until til till untill")

@@ -78,7 +78,7 @@ def _inside_code(t: Tokens, at: int, side: int) -> bool:
 def _read(t: Tokens, at: int, lead: Lead) -> _Found | None:
     when = point(t, at)
     span = ranges.joined(t, at, when, lead.word)
-    if lead.word == "between" and not span:
+    if lead.word == "between" and not span and not (when and _until_now(t, when.end)):
         lead = Lead(at)
     if (end := lengths.recurrence(t, at)) and (not when or end > when.end):
         return _Found(end, _phrase(t, lead, end, "recurring"))
@@ -87,7 +87,7 @@ def _read(t: Tokens, at: int, lead: Lead) -> _Found | None:
     try:
         if span:
             return _range(t, span, lead)
-        if when and is_date(t, at, when, lead):
+        if when and (is_date(t, at, when, lead) or (lead.word in ("", "between") and _open_ended(t, when, lead))):
             return _point(t, when, lead)
     except (ValueError, OverflowError):  # no part of "31 February 2024" may be read as a date of its own
         return _Found(span.last.end if span else when.end if when else at + 1)
@@ -109,10 +109,26 @@ def _nearest(t: Tokens, past: Period, future: Period) -> Tense:
     )
 
 
+def _until_now(t: Tokens, at: int) -> int | None:
+    word = t.skip(at + 1, "the")
+    if t[at] in c.JOINING and t[word] == "date":
+        return word + 1
+    joins = t[at] in c.JOINING or t[at] == "and"
+    # In "since 2019 - now I run it", "now" starts a clause.
+    return word + 1 if joins and t[word] in v.PRESENT and (t[at] != "-" or not t[word + 1][:1].isalpha()) else None
+
+
+def _open_ended(t: Tokens, when: When, lead: Lead) -> bool:
+    """ "2019 to present" and "between May and now" leave no doubt."""
+    return (t[when.end] != "and" or lead.word == "between") and _until_now(t, when.end) is not None
+
+
 def _point(t: Tokens, when: When, lead: Lead) -> _Found:
     role, end = c.LEADS.get(lead.word, "at"), when.end
-    if t[end] in c.JOINING and t[present := t.skip(end + 1, "the")] in ("now", "present", "date"):
-        role, end = "since", present + 1
+    if (t[end] != "and" or lead.word == "between") and (present := _until_now(t, end)):
+        role, end = "since", present
+    elif t[end] in ("or", "and") and t[end + 1] in c.OPEN_ENDS and not t[end + 2][:1].isalnum():
+        role, end = c.OPEN_ENDS[t[end + 1]], end + 2
     elif t[end] in ("onward", "onwards") or (lead.word == "from" and t[end] == "on" and t.closes(end + 1)):
         role, end = "since", end + 1
     past, future = when.place(t.now, "past"), when.place(t.now, "future")
@@ -151,6 +167,8 @@ def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> _Found | Non
     end = length.end
     if t[end] in c.NOT_LENGTH or t.says(end, "of age") or (t[end] == "-" and t.glued(end) and t.glued(end + 1)):
         return _Found(end)
+    if lead.word != "in" and (span := ranges.lasting(t, length)):
+        return _range(t, span, lead)
     past, future = Reading(length.away(t.now, -1)), Reading(length.away(t.now, 1))
     if lead.word in ("in", "within") and not t.follows(lead.start, c.NEGATIONS):
         end = t.skip(end, "'", "time") if t[t.skip(end, "'")] == "time" else end

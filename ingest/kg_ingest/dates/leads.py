@@ -66,7 +66,7 @@ def is_date(t: Tokens, at: int, when: When, lead: Lead) -> bool:
 def _is_year(t: Tokens, at: int, end: int, lead: Lead) -> bool:
     if t[at] == "'":
         return True
-    if t.follows(lead.start, c.AMOUNTS, 3) or not 1900 <= int(t[at]) < 2100:
+    if t.follows(lead.start, c.AMOUNTS, 3) or not 1900 <= (t.digits(at, 4) or 0) < 2100:
         return False
     if lead.word in ("from", "by", "around") or t.says(at - 2, "class of"):
         return True

@@ -20,9 +20,14 @@ class Length:
     count: float
     unit: Unit
     vague: bool = False
+    working: bool = False  # days that leave out weekends
 
     def shift(self, moment: datetime, sign: int) -> datetime:
         count, unit = self.count, self.unit
+        if self.working:
+            weeks, days = divmod(max(round(count) - 1, 0), 5)
+            ahead = (moment + LENGTH["day"] * (sign * (7 * weeks + step)) for step in range(1, 8))
+            return [day for day in ahead if day.weekday() < 5][days]
         if count % 1 and unit in v.SMALLER:
             count, unit = count * v.SMALLER[unit][0], v.SMALLER[unit][1]
         return moment + LENGTH[unit] * (sign * round(count))
@@ -60,9 +65,10 @@ def length(t: Tokens, at: int) -> Length | None:
     if t.says(first.end, "and a half"):
         size = v.UNITS[t[first.end - 1].removesuffix("s")][0]
         return replace(first, end=first.end + 3, count=first.count + size / 2)
-    factor, smaller = v.SMALLER.get(first.unit, (0, None))
-    if (rest := _single(t, t.skip(first.end, ",", "and"))) and rest.unit == smaller:
-        return replace(rest, count=first.count * factor + rest.count)
+    for _ in range(2):
+        factor, smaller = v.SMALLER.get(first.unit, (0, None))
+        if (rest := _single(t, t.skip(first.end, ",", "and"))) and rest.unit == smaller:
+            first = replace(rest, count=first.count * factor + rest.count)
     return first
 
 
@@ -70,22 +76,33 @@ def _single(t: Tokens, at: int) -> Length | None:
     if not (counted := count(t, at)):
         return None
     value, end = counted
-    unit = v.UNITS.get(t[end].removesuffix("s"))
-    # "The 2019 year" is no length.
-    if not unit or (value > 999 and not t[end].endswith("s")):
+    return _measured(t, end, value, vague=t[t.skip(at, "a")] in v.VAGUE)
+
+
+def _measured(t: Tokens, at: int, value: float, *, vague: bool = False) -> Length | None:
+    working = t[at] in v.WORKING and t[at + 1] in ("day", "days")
+    noun = t[at + working]
+    unit = v.UNITS.get(noun.removesuffix("s"))
+    # Neither "the 2019 year" nor "three quarters" is a length, though "the last three quarters" is.
+    if not unit or (value > 999 and not noun.endswith("s")):
         return None
-    return Length(end + 1, value * unit[0], unit[1], vague=t[t.skip(at, "a")] in v.VAGUE)
+    if noun.startswith("quarter") and not t.follows(at, v.STEPS, 3):
+        return None
+    return Length(at + working + 1, value * unit[0], unit[1], vague, working)
 
 
 def window(t: Tokens, at: int) -> tuple[Length, int] | None:
     """ "The past two months" or "the next week", and whether it runs back (-1) or on (1) from now."""
     word = at + (t[at] in ("the", "these"))
-    if not (sign := v.STEPS.get(t[word])):
+    counted = count(t, word) if word > at else None  # "the two coming weeks"
+    step = counted[1] if counted else word
+    if not (sign := v.STEPS.get(t[step])) or t[step] == "following":
         return None
-    found = length(t, word + 1)
-    rolls = t[word] == "past" or (word > at and t[at - 1] in ("for", "in", "over", "within", "during"))
-    if not found and rolls and (unit := v.UNITS.get(t[word + 1])):
-        found = Length(word + 2, *unit)
+    found = _measured(t, step + 1, counted[0]) if counted else length(t, step + 1)
+    rolls = t[step] == "past" or (word > at and t[at - 1] in ("for", "in", "over", "within", "during"))
+    if not found and (rolls or t[step + 1] == "fortnight") and t[step + 1] != "quarter":
+        found = _measured(t, step + 1, 1, vague=t[step + 1].endswith("s"))
+        found = replace(found, count=3 * found.count) if found and found.vague else found
     return (found, sign) if found and t[found.end] != "of" else None
 
 
@@ -118,7 +135,12 @@ def _rate(t: Tokens, at: int) -> int | None:
         per += 1
     elif (counted := count(t, at)) and t[counted[1]] in ("times", "x", "days", "nights", "hours"):
         per = counted[1] + 1
-    if t[per] not in ("a", "an", "per") or t[per + 1] not in v.UNITS or t[per + 2] in ("ago", "back"):
+    if (
+        t[per] not in ("a", "an", "per")
+        or t[per + 1] not in v.UNITS
+        or t[per + 2] == "of"
+        or t[per + 2] in ("ago", "back")
+    ):
         return None
     amount = any(t.number(back) for back in range(at - 3, at)) or t.follows(at, AMOUNTS, 2)
     follows_amount = amount and t[at - 1][:1].isalnum() and t[at - 1] not in ("for", "in", "about", "over", "and")

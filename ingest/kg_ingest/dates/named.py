@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from dateutil.relativedelta import relativedelta
 
@@ -17,29 +17,70 @@ from kg_ingest.dates.tokens import Tokens
 from kg_ingest.periods import TICK, Period
 
 _DECADE = re.compile(r"(1[0-9]|20)?([0-9]0)'?s")
-_HOLIDAY_OPENERS = frozenset(name.split()[0] for name in v.HOLIDAYS)
+HOLIDAY_OPENERS = frozenset(name.split()[0] for name in v.HOLIDAYS)
 _PLAIN_MONTHS = v.listed("january february july september october november december")
 
 
 def named(t: Tokens, at: int) -> When | None:
-    for read in (_numeric, _holiday, _weekday, _day_of_month, _month, _season, _quarter, _decade, year):
+    for read in (
+        _numeric,
+        _holiday,
+        _weekday,
+        _day_of_month,
+        _month,
+        _season,
+        _quarter,
+        _decade,
+        _week,
+        _year_first,
+        year,
+    ):
         if when := read(t, at):
             return when
     return None
 
 
 def year(t: Tokens, at: int) -> When | None:
-    word = t.skip(at, "the", "year") if t.says(at, "the year") else at
+    word = t.skip(at, "the", "calendar")
+    word = t.skip(word + 1, "of") if t[word] == "year" else at
     if t[word] == "'" and t.glued(word + 1) and (short := t.digits(word + 1, 2)) is not None:
         value, end = full_year(short, t), word + 2
         if t[end] == "'" or (t.glued(word) and t[word - 1] not in v.MONTHS):
             return None
     else:
-        value, end = t.digits(word, 4) or 0, word + 1
+        value, end = t.spelled_year(word) or (t.digits(word, 4) or 0, word + 1)
     if not 1000 <= value < 2200 or t[end] in c.COUNTED or (t.glued(end) and t[end].isalpha()):
         return None
     when = p.fixed(end, lambda: p.on(value, precision="year"))
     return when if word > at else replace(when, leads=c.BEFORE_YEAR)
+
+
+def year_of(t: Tokens, at: int) -> When | None:
+    """The year in "April of 87" or "summer of 69"."""
+    if t[at] != "of" or (short := t.digits(at + 1, 2)) is None or not t.closes(at + 2):
+        return None
+    return p.fixed(at + 2, lambda: p.on(full_year(short, t), precision="year"))
+
+
+def _year_first(t: Tokens, at: int) -> When | None:
+    """ "2019/Aug/01", "2019 Aug 1"."""
+    value, name = t.digits(at, 4), t.skip(at + 1, "-", "/", ".")
+    if not value or not 1000 <= value < 2200 or t[name] not in v.MONTHS or (name > at + 1 and not t.glued(name)):
+        return None
+    if not (day := day_number(t, t.skip(name + 1, "-", "/", "."))) or not t[day[1] - 1][0].isdigit():
+        return None
+    return p.fixed(day[1], lambda: p.on(value, v.MONTHS[t[name]], day[0]))
+
+
+def _week(t: Tokens, at: int) -> When | None:
+    """An ISO week. Alone, "week 10" is more often of a course or a pregnancy."""
+    noun = t.skip(at, "the", "calendar")
+    if t[noun] != "week" or not (number := t.digits(noun + 1, 1, 2)) or t[noun + 2] in c.COUNTED:
+        return None
+    when = p.repeating(
+        noun + 2, "year", lambda start: Period.around(date.fromisocalendar(start.year, number, 1), "week")
+    )
+    return when if t[noun - 1] == "calendar" else replace(when, leads=c.BOUNDING | {"by"})
 
 
 def full_year(short: int, t: Tokens) -> int:
@@ -76,7 +117,7 @@ def _numeric(t: Tokens, at: int) -> When | None:
 
 
 def _holiday(t: Tokens, at: int) -> When | None:
-    if t[at] not in _HOLIDAY_OPENERS:
+    if t[at] not in HOLIDAY_OPENERS:
         return None
     for size in (3, 2, 1):
         if rule := v.HOLIDAYS.get(" ".join(t[at + word] for word in range(size))):
@@ -102,9 +143,8 @@ def _weekday(t: Tokens, at: int) -> When | None:
     if t[at] == "weekend" or not (day := weekday(t, at)):
         return None
     rest = t.skip(at + 1, ".", ",") if len(t[at]) < 6 else t.skip(at + 1, ",")
-    date = _numeric(t, rest) or _day_of_month(t, rest) or _month(t, rest)
-    if date and any(t[word][:1].isdigit() or t.ordinal(word) for word in range(rest, date.end)):
-        return replace(date, leads=None)
+    if dated := full_date(t, rest):
+        return dated
 
     def place(anchor: datetime, tense: Tense) -> Period:
         # Nobody calls today by its weekday.
@@ -114,6 +154,19 @@ def _weekday(t: Tokens, at: int) -> When | None:
 
     sure = t[at].endswith("day") and t[at - 1] not in c.DETERMINERS
     return replace(day, place=place, leads=None if sure else c.BEFORE_DAY)
+
+
+def full_date(t: Tokens, at: int) -> When | None:
+    """The date that follows a weekday and says more than it: "Friday 3 May", "this Friday (May 3)"."""
+    word = t.skip(at, "(")
+    when = _numeric(t, word) or _day_of_month(t, word) or _month(t, word)
+    if not when or when.leads in (frozenset(), c.BEFORE_MONTH) or when.end == word + t[word].isalpha():
+        return None
+    try:
+        day = not when.place(t.now, "past").coarse
+    except ValueError:
+        return when
+    return replace(when, end=t.skip(when.end, ")") if word > at else when.end, leads=None) if day else None
 
 
 def day_number(t: Tokens, at: int) -> tuple[int, int] | None:
@@ -136,8 +189,10 @@ def _day_of_month(t: Tokens, at: int) -> When | None:
     day, end = found
     in_digits, ordinal = t[end - 1][0].isdigit(), t.ordinal(end - 1) is not None
     name = t.skip(end, "day", "of", "-", "/", ".")
-    if t[name] in v.MONTHS and (in_digits or ordinal) and (t[end] != "." or t.glued(end)):
+    if t[name] in v.MONTHS and (t[end] != "." or t.glued(end)):
         when = _dated(t, v.MONTHS[t[name]], day, name + 1)
+        if when.repeats and not in_digits and not ordinal:
+            return None  # "one March morning"
         verb = t[name] in ("may", "march") and not t.capital(name) and t[end] != "of" and not t.closes(when.end)
         return replace(when, leads=c.BEFORE_DAY) if verb and when.repeats else when
     if not ordinal:
@@ -155,7 +210,7 @@ def _month(t: Tokens, at: int) -> When | None:
         t[rest] in ("-", "/", ".") and t.glued(rest + 1)
     ):
         rest += 1
-    if found := day_number(t, rest):
+    if not t.spelled_year(rest) and (found := day_number(t, rest)):
         when = _dated(t, month, *found)
         if t[found[1] - 1][0].isdigit() or not when.repeats or (t.ordinal(found[1] - 1) and t.closes(when.end)):
             return when
@@ -198,6 +253,9 @@ def _quarter(t: Tokens, at: int) -> When | None:
 
 def _decade(t: Tokens, at: int) -> When | None:
     word = t.skip(at, "the", "'")
+    if (nth := t.ordinal(word)) and t[nth[1]] == "century" and 10 < nth[0] < 23 and t.closes(nth[1] + 1):
+        start = p.on(100 * (nth[0] - 1)).start
+        return p.fixed(nth[1] + 1, lambda: p.stretch(start, relativedelta(years=100), "decade"))
     match = _DECADE.fullmatch(t[word])
     if not match and t[word] not in v.DECADES:
         return None

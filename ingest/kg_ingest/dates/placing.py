@@ -90,7 +90,13 @@ def holiday(rule: tuple[int, ...], year: int) -> Period:
         return Period.around(easter(year) + rule[0] * DAY)
     if len(rule) == 2:
         return on(year, rule[0], rule[1])
-    return nth_weekday(on(year, rule[0], precision="month"), rule[1], rule[2])
+    return Period.around(nth_weekday(on(year, rule[0], precision="month"), rule[1], rule[2]).start + rule[3] * DAY)
+
+
+def long_weekend(day: Period) -> Period:
+    """The weekend nearest to a holiday, with the holiday."""
+    days = weekend(Period.around(day.start - 2 * DAY, "week").start)
+    return Period(start=min(days.start, day.start), end=max(days.end, day.end), precision="week")
 
 
 def nth_weekday(period: Period, day: int, nth: int) -> Period:
@@ -124,9 +130,11 @@ def narrow(period: Period, part: Part, today: Period) -> Period:
     """A third of a period, in whole years, months or days; or the part of it up to or from today."""
     if not period.coarse:
         return period
-    if part in ("earlier", "later") and period.overlaps(today):
+    if part in ("earlier", "later", "rest") and period.overlaps(today):
         start, end = (period.start, today.end) if part == "earlier" else (today.start, period.end)
         return Period(start=start, end=end, precision=period.precision)
+    if part == "rest":
+        return period
     days = (period.end - period.start).days
     unit: Precision = "year" if days > 1000 else "month" if days > 80 else "day"
     count = round(days / {"year": 365.25, "month": 30.4, "day": 1}[unit])

@@ -55,7 +55,7 @@ def _shifted(t: Tokens, at: int) -> When | None:
     def move(period: Period) -> Period:
         if period.coarse:
             return length.away(period.start if sign < 0 else period.end - p.DAY, sign)
-        exact = length.unit in ("day", "week") and t[at] != "the"
+        exact = t[at] != "the" and (length.unit in ("day", "week") or t[length.end] == "from")
         return Period.around(length.shift(period.start, sign)) if exact else length.away(period.start, sign)
 
     if t[length.end] == "from" and (origin.repeats == "year" or not origin.relative):
@@ -72,7 +72,7 @@ def _part(t: Tokens, at: int) -> When | None:
         )
         rest = t.skip(rest, "in") if t[word] in ("early", "late") and word == at and t.opens_sentence(at) else rest
         # "I start March 3rd" and "it will end next week" use verbs.
-        if t[word] in ("start", "beginning", "end", "middle") and t[word + 1] != "of":
+        if t[word] in ("start", "beginning", "end", "middle", "rest", "remainder") and t[word + 1] != "of":
             return None
         whole = _whole(t, rest) if t[rest - 1] in ("of", "in") else _nested(t, rest)
         if not whole or (t[word] in ("early", "late") and t[word - 1] in c.COPULAS and whole.repeats == "week"):
@@ -81,7 +81,29 @@ def _part(t: Tokens, at: int) -> When | None:
     if t[word] in ("week", "weekend") and t[word + 1] in ("of", "commencing") and (day := _nested(t, word + 2)):
         week = day.then(lambda period: period if period.coarse else Period.around(period.start, "week"))
         return week.then(lambda period: p.weekend(period.start)) if t[word] == "weekend" else week
-    return _nth(t, word) or _nested(t, at)
+    if t[word] in v.CALENDAR and t[t.skip(word + 1, "-")] == "end" and t[at - 1] in c.LEADS:
+        whole = relative.calendar_unit(t, t[word], 0, t.skip(word + 1, "-") + 1)
+        return replace(whole.then(lambda period: p.narrow(period, "end", t.today)), closing=True)
+    when = _edge(t, word) or _nth(t, word) or _nested(t, at)
+    if when and t[when.end] == "weekend" and t[at] in named.HOLIDAY_OPENERS:
+        when = replace(when.then(p.long_weekend, when.end + 1), leads=None)
+        stated = named.year(t, when.end) if when.repeats else None
+        return p.within(when, stated, stated.end) if stated else when
+    return when
+
+
+def _edge(t: Tokens, at: int) -> When | None:
+    """ "The first ten days of May", "the last three months of 2019"."""
+    length = lengths.length(t, at + 1) if t[at] in ("first", "last", "final") else None
+    if not length or t[length.end] not in ("of", "in") or not (whole := _whole(t, length.end + 1)):
+        return None
+
+    def pick(period: Period) -> Period:
+        edge, sign = (period.start, 1) if t[at] == "first" else (period.end, -1)
+        start, end = sorted((edge, length.shift(edge, sign)))
+        return p.require_inside(Period(start=start, end=end, precision=period.precision), period)
+
+    return replace(whole.then(pick), leads=None)
 
 
 def _whole(t: Tokens, at: int) -> When | None:
@@ -125,7 +147,7 @@ def _nested(t: Tokens, at: int) -> When | None:
     if first.repeats:
         rest = t.skip(first.end, ",", "of", "in")
         rest += t[rest] in ("-", "/") and t.glued(rest + 1) and t[at] in ("q", "h")
-        outer = _whole(t, rest) if t[rest - 1] == "of" else _simple(t, rest)
+        outer = named.year_of(t, first.end) or _whole(t, rest) if t[rest - 1] == "of" else _simple(t, rest)
         if outer and _holds(t, outer, first):
             return p.within(first, outer, outer.end)
         return first

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from kg_ingest.dates import clock, named
 from kg_ingest.dates import context as c
 from kg_ingest.dates import placing as p
+from kg_ingest.dates.lengths import Length
 from kg_ingest.dates.phrases import Reading, Tense
 from kg_ingest.dates.placing import When
 from kg_ingest.dates.points import point
@@ -20,13 +21,18 @@ class Range:
     first: When
     last: When
     through: bool
-    moved: bool  # "moved from Friday to Wednesday" may run backwards
+    moved: bool = False  # "moved from Friday to Wednesday" may run backwards
+    length: Length | None = None  # given in place of a second date
 
     def reading(self, t: Tokens, tense: Tense) -> Reading:
         """An end with no year of its own takes its place from the other end."""
         first, last = self.first.place(t.now, tense), self.last.place(t.now, tense)
+        if self.length:
+            return Reading(first, Period.around(self.length.shift(first.start, 1), first.precision))
         if self.first.repeats and self.last.repeats and self.moved and self.first.repeats == self.last.repeats:
             pass
+        elif self.first.nearest and self.first.repeats == "year" and not self.last.repeats:
+            first = self.first.place(t.now, self.first.nearest)
         elif self.first.repeats and (not self.last.repeats or self._last_anchors(tense)):
             first = self.first.place(last.start, "past")
         elif self.last.repeats:
@@ -48,6 +54,8 @@ def is_last_day(period: Period) -> bool:
 
 def joined(t: Tokens, at: int, first: When | None, lead: str) -> Range | None:
     """The range that starts at this token, where `first` is the date read there, if any."""
+    if t[at] == "now" and lead in ("from", "between"):
+        first = p.fixed(at + 1, lambda: t.today, relative=True)
     number = None if first else named.day_number(t, at) or t.number(at)
     join = first.end if first else number[1] if number else None
     if join is None or not (t[join] in c.JOINING or (t[join] == "and" and lead == "between")):
@@ -63,6 +71,16 @@ def joined(t: Tokens, at: int, first: When | None, lead: str) -> Range | None:
     if first.leads is not None and last.leads is not None and not _believable(t, at, first, last, lead):
         return None
     return Range(first, last, t[join] in c.THROUGH, lead == "from" and t.follows(at, c.RESCHEDULING, 4))
+
+
+def lasting(t: Tokens, length: Length) -> Range | None:
+    """ "Two weeks starting May 20th", "for three days from Monday"."""
+    word = t.skip(length.end, ",")
+    if t[word] not in c.STARTING and t[word] != "from":
+        return None
+    if length.vague or not (first := point(t, t.skip(word + 1, "from", "on", "in"))):
+        return None
+    return Range(first, first, through=False, length=length)
 
 
 def _believable(t: Tokens, at: int, first: When, last: When, lead: str) -> bool:

@@ -14,7 +14,7 @@ from kg_ingest.periods import LENGTH, Period
 
 
 def relative(t: Tokens, at: int) -> When | None:
-    return _day(t, at) or _ago(t, at) or _window(t, at) or _stepped(t, at) or _before_last(t, at)
+    return _day(t, at) or _ago(t, at) or _window(t, at) or _stepped(t, at) or _before_last(t, at) or _to_date(t, at)
 
 
 def _days_off(t: Tokens, days: int, end: int) -> When:
@@ -63,6 +63,10 @@ def _window(t: Tokens, at: int) -> When | None:
     length, sign = found
 
     def make() -> Period:
+        if t[length.end - 1] == "quarters":
+            edge = p.quarter(t.now).end if sign > 0 else p.quarter(t.now).start
+            start, end = sorted((edge, length.shift(edge, sign)))
+            return Period(start=start, end=end, precision="season")
         ends = sorted((t.now, length.shift(t.now, sign)))
         first, last = (Period.around(end, "minute" if length.unit in ("hour", "minute") else "day") for end in ends)
         return Period(start=first.start, end=last.end, precision=length.unit)
@@ -80,11 +84,16 @@ def calendar_unit(t: Tokens, noun: str, steps: int, end: int) -> When:
 
 def _stepped(t: Tokens, at: int) -> When | None:
     word = at + (t[at] in ("this", "the") and t[at + 1] in ("past", "coming", "upcoming", "current"))
-    word += t[at] == "this" and t[at + 1] in ("last", "next")
+    word += t[at + 1] in ("last", "next", "previous") and (t[at] == "this" or (t[at], t[at + 2]) == ("the", "quarter"))
     steps, noun = v.STEPS.get(t[word]), word + 1
     # "My last year" and "the next week" are counted from something other than now.
     if steps is None or t[at - 1] in c.DETERMINERS - {"that"}:
         return None
+    if t[word] == "following" and t[word - 1] not in ("on", "for", "until", "by"):
+        return None
+    if t[noun] in v.WORKING and t[noun + 1] == "week":
+        return calendar_unit(t, "week", steps, noun + 2).then(lambda week: p.stretch(week.start, 5 * p.DAY, "week"))
+    noun = t.skip(noun, "calendar")
     if t[noun] in v.CALENDAR:
         return None if t[noun + 1] == "of" and steps else calendar_unit(t, t[noun], steps, noun + 1)
     each = named.weekday(t, noun) or named.named(t, noun)
@@ -94,6 +103,8 @@ def _stepped(t: Tokens, at: int) -> When | None:
         return None
     if t[noun + 1] == "of" and each.repeats == "week" and steps:
         return None
+    if t[noun] in v.WEEKDAYS and (dated := named.full_date(t, t.skip(noun + 1, ","))):
+        return dated
     if not steps:
         ahead = each.repeats == "week" or each.place(t.now, "future").start.year <= t.now.year
         return replace(each, leads=None, nearest="future" if ahead else "past")
@@ -117,3 +128,14 @@ def _before_last(t: Tokens, at: int) -> When | None:
         return _days_off(t, steps, noun + 3)
     each = _one_of(t, t[noun])
     return p.fixed(noun + 3, lambda: p.step_from(each, t.now, steps), relative=True) if each else None
+
+
+def _to_date(t: Tokens, at: int) -> When | None:
+    noun = t.skip(at, "the", "this")
+    if t[noun] == "ytd":
+        whole = calendar_unit(t, "year", 0, noun + 1)
+    elif t[noun] in v.CALENDAR and t.says(noun + 1, "to date"):
+        whole = calendar_unit(t, t[noun], 0, noun + 3)
+    else:
+        return None
+    return whole.then(lambda period: p.narrow(period, "earlier", t.today))

@@ -83,6 +83,18 @@ class Tokens:
             return TENS[self[at]] + NUMBERS[self[unit]], unit + 1
         return (NUMBERS[self[at]], at + 1) if self[at] in NUMBERS else None
 
+    def spelled_year(self, at: int) -> tuple[int, int] | None:
+        """ "Nineteen ninety-six", "twenty twenty", "two thousand and five"."""
+        if self.says(at, "two thousand"):
+            rest = self.number(self.skip(at + 2, "and"))
+            return (2000 + rest[0], rest[1]) if rest and rest[0] < 100 else (2000, at + 2)
+        if self[at] not in ("nineteen", "twenty"):
+            return None
+        word = self.skip(at + 1, "-", "oh")
+        if self[word] not in NUMBERS or not (rest := self.number(word)) or (rest[0] < 10) != (self[word - 1] == "oh"):
+            return None
+        return NUMBERS[self[at]] * 100 + rest[0], rest[1]
+
     def ordinal(self, at: int) -> tuple[int, int] | None:
         if match := _ORDINAL.fullmatch(self[at]):
             return int(match[1]), at + 1

@@ -7,7 +7,7 @@ from typing import Literal
 from kg_ingest.dates.phrases import Unit
 from kg_ingest.periods import Precision
 
-Part = Literal["early", "mid", "late", "end", "earlier", "later"]
+Part = Literal["early", "mid", "late", "end", "earlier", "later", "rest"]
 
 
 def listed(words: str) -> frozenset[str]:
@@ -42,6 +42,7 @@ VAGUE = listed("few several")
 UNITS: dict[str, tuple[int, Unit]] = {
     "decade": (10, "year"),
     "year": (1, "year"),
+    "quarter": (3, "month"),
     "month": (1, "month"),
     "fortnight": (2, "week"),
     "week": (1, "week"),
@@ -68,6 +69,9 @@ DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 DAY_PARTS = listed("morning afternoon evening night lunchtime")
 HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "current": 0, "next": 1, "coming": 1, "upcoming": 1}
+STEPS |= {"following": 1}
+WORKING = listed("working work business")
+PRESENT = listed("now present")
 PARTS: dict[str, Part] = {
     "early": "early",
     "beginning": "early",
@@ -78,9 +82,12 @@ PARTS: dict[str, Part] = {
     "end": "end",
     "earlier": "earlier",
     "later": "later",
+    "rest": "rest",
+    "remainder": "rest",
 }
 
-# (month, day); or (month, weekday, which one); or (days from Easter,). Feasts that differ by country are left out.
+# (days from Easter,), (month, day), or (month, weekday, which one, days after it).
+# Feasts whose date depends much on the country, such as Mother's Day, are left out.
 HOLIDAYS: dict[str, tuple[int, ...]] = {
     "christmas": (12, 25),
     "christmas day": (12, 25),
@@ -104,10 +111,22 @@ HOLIDAYS: dict[str, tuple[int, ...]] = {
     "juneteenth": (6, 19),
     "halloween": (10, 31),
     "bonfire night": (11, 5),
-    "memorial day": (5, 0, -1),
-    "labor day": (9, 0, 1),
-    "thanksgiving": (11, 3, 4),
-    "thanksgiving day": (11, 3, 4),
+    "memorial day": (5, 0, -1, 0),
+    "labor day": (9, 0, 1, 0),
+    "thanksgiving": (11, 3, 4, 0),
+    "thanksgiving day": (11, 3, 4, 0),
+    "black friday": (11, 3, 4, 1),
+    "cyber monday": (11, 3, 4, 4),
+    "mlk day": (1, 0, 3, 0),
+    "presidents day": (2, 0, 3, 0),
+    "columbus day": (10, 0, 2, 0),
+    "veterans day": (11, 11),
+    "canada day": (7, 1),
+    "bastille day": (7, 14),
+    "australia day": (1, 26),
+    "anzac day": (4, 25),
+    "shrove tuesday": (-47,),
+    "pancake day": (-47,),
     "ash wednesday": (-46,),
     "palm sunday": (-7,),
     "good friday": (-2,),
@@ -157,10 +176,20 @@ TIMES = listed("once twice thrice")
 # A text with no digit and none of these names no time.
 _NOUNS = {*UNITS, *REPEATED, *CALENDAR}
 _TELLING = {*_NOUNS, *(f"{noun}s" for noun in _NOUNS), *MONTHS, *WEEKDAYS, *DECADES, *DAYS, *HOURS, *FREQUENCIES}
-_TELLING |= {*ORDINALS, "clock", "oclock", "pm", *(name.split()[-1] for name in HOLIDAYS)}
+_TELLING |= {
+    *ORDINALS,
+    "clock",
+    "oclock",
+    "pm",
+    "thousand",
+    "nineteen",
+    "twenty",
+    "ytd",
+    *(name.split()[-1] for name in HOLIDAYS),
+}
 TELLING = frozenset(_TELLING | {typed for typed, word in SPELLINGS.items() if word in _TELLING})
 # Besides digits, the words with which a phrase can begin, once its preposition is set aside.
 OPENING = frozenset(
     {*_TELLING, *NUMBERS, *VAGUE, *STEPS, *PARTS, *TIMES, *(name.split()[0] for name in HOLIDAYS)}
-    | listed("the a an ' q h half couple every each per most another")
+    | listed("the a an ' q h half couple every each per most another now calendar final")
 )
