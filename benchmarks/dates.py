@@ -65,9 +65,12 @@ def _day(text: str | None) -> date | None:
 def bounds(phrase: TimePhrase, reading: Reading, today: date) -> Bounds:
     """A reading as the data writes it: a range stops where its second date begins, unless that is "the end of"."""
     start, end = reading.first.start.date(), reading.first.end.date()
+    last = reading.last or reading.first
+    stop = (last.end if reading.inclusive and last != Period.around(last.start, last.precision) else last.start).date()
     if reading.last:
-        closing = reading.inclusive and reading.last != Period.around(reading.last.start, reading.last.precision)
-        return start, (reading.last.end if closing else reading.last.start).date()
+        return start, stop
+    if phrase.length and phrase.length[1] == "day":
+        return min(today, start), max(today, start)
     if phrase.length:
         count, unit = phrase.length
         shift = LENGTH[unit] * round(count)
@@ -77,7 +80,7 @@ def bounds(phrase: TimePhrase, reading: Reading, today: date) -> Bounds:
     if phrase.role == "after":
         return end, None
     if phrase.role in ("before", "until", "by"):
-        return None, start
+        return None, stop
     return start, end
 
 

@@ -8,11 +8,11 @@ from kg_ingest.dates.vocabulary import listed
 _LEADS: dict[Role, str] = {
     "at": "at, on, in, to, for, during, over, within, throughout, around, about, circa, as of, as from, as at, "
     "starting, effective, beginning, commencing",
-    "since": "since, from, on or after, no earlier than",
+    "since": "since, from, on or after, no earlier than, as early as",
     "until": "until, til, till, untill, thru, through, up to, up until, up till",
     "before": "before, prior to, earlier than",
-    "after": "after, later than",
-    "by": "by, no later than, not later than, on or before",
+    "after": "after, later than, greater than",
+    "by": "by, no later than, not later than, on or before, as late as",
     "range": "between",
 }
 LEADS: dict[str, Role] = {lead: role for role, leads in _LEADS.items() for lead in leads.split(", ")}
@@ -20,7 +20,17 @@ OPEN_ENDS: dict[str, Role] = {"later": "since", "after": "since", "earlier": "by
 STARTING = listed("starting effective beginning commencing")  # these may take a second preposition
 THROUGH = listed("through thru")
 JOINING = THROUGH | listed("- to until til till untill")
-HEDGES = listed("about around roughly approximately approx exactly nearly almost just only over like maybe")
+HEDGES = listed("about around roughly approximately approx exactly")
+COUNT_HEDGES = listed("nearly almost just only over under like maybe")
+COUNT_HEDGES |= {
+    "more than",
+    "less than",
+    "at least",
+    "close to",
+}
+BEING = listed("am is are was were be been m re im i'm not i you we he's she's it's")
+SERVING = listed("work works worked working play plays played playing looking vote voted shop shopping")
+PHRASAL = listed("i you we been go goes going went drop dropped stop stopped come came swing pass passed get got")
 FILLERS = {"since": "ever", "in": "back", "around": "back"}
 RETURNING = listed(
     "be am is are was were i'm im m re come came comes coming go goes went going get gets got getting move moves "
@@ -30,12 +40,13 @@ RETURNING = listed(
 # The prepositions after which a doubtful word is surely a time.
 BOUNDING = frozenset(lead for lead, role in LEADS.items() if role == "until") | STARTING | {"since", "as of", "as from"}
 BEFORE_MONTH = BOUNDING | {"in", "during", "throughout", "before", "after", "by", "prior to", "no later than"}
-BEFORE_YEAR = BEFORE_MONTH - {"by", "up to"} | {"circa", "as at", "earlier than", "later than"}
+BEFORE_YEAR = BEFORE_MONTH - {"by", "up to"} | {"circa", "as at", "earlier than", "later than", "greater than"}
 BEFORE_DAY = BOUNDING | {"on", "by", "before", "after", "from"}
 BEFORE_HOUR = BOUNDING | {"at", "by", "before", "after", "from", "around"}
 BEFORE_SEASON = BEFORE_MONTH | {"over", "for"}
 BEFORE_HOLIDAY = BEFORE_DAY | {"at", "over", "for", "around", "during", "in"}
 
+ALSO_WORDS = listed("mon wed weds sat sun")
 SCHEDULING = listed(
     "deadline due date dated booked book scheduled planned planning set slated pushed postponed delayed rescheduled "
     "moved shifted slipped bumped extended forward launch release wedding birthday anniversary exam appointment "
@@ -43,10 +54,13 @@ SCHEDULING = listed(
 )
 RESCHEDULING = listed("moved pushed postponed rescheduled shifted slipped bumped changed forward")
 COPULAS = listed("is was be it's its now")
-AUTHORING = listed("written made painted recommended told taught run owned managed led named called invited sent look")
+AUTHORING = listed(
+    "written made painted recommended told taught run owned managed led named called invited sent look inspired"
+)
 AMOUNTS = listed(
     "rent price cost costs salary pay pays paid paying earn earns budget sold bought rating score port raised rose "
-    "increased dropped charge charges spend spent worth calories elo"
+    "increased dropped charge charges spend spent worth calories elo "
+    "total fee sum pin code"
 )
 COUNTED = listed(
     "% $ € £ k euro euros eur dollar dollars usd bucks pound pounds gbp quid yen rupees kr francs words steps calories "

@@ -9,7 +9,7 @@ from datetime import datetime
 from kg_ingest.dates import context as c
 from kg_ingest.dates import lengths, ranges
 from kg_ingest.dates import vocabulary as v
-from kg_ingest.dates.leads import Lead, is_date, lead_before
+from kg_ingest.dates.leads import Lead, governing, is_date, lead_before
 from kg_ingest.dates.phrases import Reading, Role, Tense, TimePhrase
 from kg_ingest.dates.placing import NoSuchDateError, When
 from kg_ingest.dates.points import point
@@ -78,17 +78,22 @@ def _inside_code(t: Tokens, at: int, side: int) -> bool:
 def _read(t: Tokens, at: int, lead: Lead) -> _Found | None:
     when = point(t, at)
     span = ranges.joined(t, at, when, lead.word)
-    if lead.word == "between" and not span and not (when and _until_now(t, when.end)):
+    if lead.word == "between" and not span and not (when and _until_now(t, when.end, lead)):
         lead = Lead(at)
     if (end := lengths.recurrence(t, at)) and (not when or end > when.end):
         return _Found(end, _phrase(t, lead, end, "recurring"))
-    if not span and (lead.word == "for" or not when) and (found := _duration(t, at, lead, when)):
+    # "For the last two quarters" names whole quarters, and not a length.
+    if (
+        not span
+        and (not when or (lead.word == "for" and t[when.end - 1] != "quarters"))
+        and (found := _duration(t, at, lead, when))
+    ):
         return found
     try:
         if span:
             return _range(t, span, lead)
-        if when and (is_date(t, at, when, lead) or (lead.word in ("", "between") and _open_ended(t, when, lead))):
-            return _point(t, when, lead)
+        if when and (is_date(t, at, when, lead) or _until_now(t, when.end, lead)):
+            return _point(t, at, when, governing(t, at, when, lead))
     except (ValueError, OverflowError):  # no part of "31 February 2024" may be read as a date of its own
         return _Found(span.last.end if span else when.end if when else at + 1)
     return None
@@ -104,37 +109,37 @@ def _phrase(
 
 
 def _nearest(t: Tokens, past: Period, future: Period) -> Tense:
-    return (
-        "future" if (future.start > t.now and future.start - t.now < t.now - past.end) or past.start > t.now else "past"
-    )
+    return "future" if past.start > t.now or t.now < future.start < t.now + (t.now - past.end) else "past"
 
 
-def _until_now(t: Tokens, at: int) -> int | None:
+def _until_now(t: Tokens, at: int, lead: Lead) -> int | None:
+    """Where the "to present" of "2019 to present", or the "and now" of "between May and now", ends."""
     word = t.skip(at + 1, "the")
-    if t[at] in c.JOINING and t[word] == "date":
-        return word + 1
-    joins = t[at] in c.JOINING or t[at] == "and"
+    if t[at] not in c.JOINING and (t[at], lead.word) != ("and", "between"):
+        return None
     # In "since 2019 - now I run it", "now" starts a clause.
-    return word + 1 if joins and t[word] in v.PRESENT and (t[at] != "-" or not t[word + 1][:1].isalpha()) else None
+    clause = t[at] == "-" and t[word + 1][:1].isalpha()
+    return word + 1 if t[word] in v.PRESENT and not clause else None
 
 
-def _open_ended(t: Tokens, when: When, lead: Lead) -> bool:
-    """ "2019 to present" and "between May and now" leave no doubt."""
-    return (t[when.end] != "and" or lead.word == "between") and _until_now(t, when.end) is not None
-
-
-def _point(t: Tokens, when: When, lead: Lead) -> _Found:
+def _point(t: Tokens, at: int, when: When, lead: Lead) -> _Found:
     role, end = c.LEADS.get(lead.word, "at"), when.end
-    if (t[end] != "and" or lead.word == "between") and (present := _until_now(t, end)):
-        role, end = "since", present
+    if to_now := _until_now(t, end, lead):
+        role, end = "since", to_now
     elif t[end] in ("or", "and") and t[end + 1] in c.OPEN_ENDS and not t[end + 2][:1].isalnum():
         role, end = c.OPEN_ENDS[t[end + 1]], end + 2
     elif t[end] in ("onward", "onwards") or (lead.word == "from" and t[end] == "on" and t.closes(end + 1)):
         role, end = "since", end + 1
     past, future = when.place(t.now, "past"), when.place(t.now, "future")
+    if role == "before" and when.closing:
+        role = "by"
+    if t.says(at - 2, "more than") and not lead.word and not past.coarse and when.side:
+        role = "before" if when.side < 0 else "after"
     ends = role == "until" or lead.word == "to"
-    inclusive = ends and (lead.word in c.THROUGH or when.closing or ranges.is_last_day(past))
-    likely = when.nearest or ("future" if role == "until" else _LIKELY.get(lead.word))
+    inclusive = (ends and (lead.word in c.THROUGH or ranges.is_last_day(past))) or (
+        when.closing and (ends or role == "by")
+    )
+    likely = when.nearest or ("past" if to_now else "future" if role == "until" else _LIKELY.get(lead.word))
     phrase = replace(
         _phrase(t, lead, end, role, Reading(past, None, inclusive), Reading(future, None, inclusive)),
         nearest=likely if likely and past != future else _nearest(t, past, future),
@@ -145,14 +150,15 @@ def _point(t: Tokens, when: When, lead: Lead) -> _Found:
 
 
 def _has_year(when: When) -> bool:
-    return when.repeats is None or when.nearest is not None
+    """Only a date that could have been given a year lacks one: "on Friday" is a whole date."""
+    return when.repeats != "year" or when.nearest is not None
 
 
 def _range(t: Tokens, span: ranges.Range, lead: Lead) -> _Found:
     past, future = span.reading(t, "past"), span.reading(t, "future")
     phrase = replace(
         _phrase(t, lead, span.last.end, "range", past, future),
-        nearest=_nearest(t, past.last or past.first, future.first) if past != future else "past",
+        nearest="future" if span.length and past != future else _nearest(t, past.last or past.first, future.first),
         has_year=_has_year(span.first) or _has_year(span.last),
         has_date=span.first.has_date or span.last.has_date,
     )
@@ -172,8 +178,10 @@ def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> _Found | Non
     past, future = Reading(length.away(t.now, -1)), Reading(length.away(t.now, 1))
     if lead.word in ("in", "within") and not t.follows(lead.start, c.NEGATIONS):
         end = t.skip(end, "'", "time") if t[t.skip(end, "'")] == "time" else end
+        if lead.word == "within":
+            future = Reading(length.window(t.now, 1))
         # "I read it in two days" names no date, so there is no past reading.
-        phrase = _phrase(t, lead, end, "at" if lead.word == "in" else "by", None, future)
+        phrase = _phrase(t, lead, end, "at", None, future)
         return _Found(end, replace(phrase, nearest="future"), relative=True)
     if lead.word not in ("for", "in", "since"):
         single = t[at] in ("a", "an", "one") and end == at + 2
@@ -181,7 +189,7 @@ def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> _Found | Non
             return None  # "a two week holiday", "a day job"
         if single and length.unit in ("day", "minute"):
             return None  # "one day", "what a day", "wait a minute"
-        lead = Lead(lead.start) if lead.word in c.HEDGES else Lead(at) if lead.word else lead
+        lead = Lead(lead.start) if lead.word in c.HEDGES | c.COUNT_HEDGES else Lead(at) if lead.word else lead
     end += t[end] in ("now", "already", "straight")
     phrase = _phrase(t, lead, end, "duration", past, future)
     return _Found(end, replace(phrase, nearest="future" if sign > 0 else "past", length=(length.count, length.unit)))

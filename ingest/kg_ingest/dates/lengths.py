@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kg_ingest.dates import vocabulary as v
-from kg_ingest.dates.context import AMOUNTS
+from kg_ingest.dates.context import AMOUNTS, DETERMINERS
 from kg_ingest.dates.phrases import Unit
 from kg_ingest.dates.tokens import Tokens
 from kg_ingest.periods import LENGTH, Period, Precision
@@ -31,6 +31,12 @@ class Length:
         if count % 1 and unit in v.SMALLER:
             count, unit = count * v.SMALLER[unit][0], v.SMALLER[unit][1]
         return moment + LENGTH[unit] * (sign * round(count))
+
+    def window(self, moment: datetime, sign: int) -> Period:
+        """From a moment to this far from it, both days included."""
+        ends = sorted((moment, self.shift(moment, sign)))
+        first, last = (Period.around(end, "minute" if self.unit in ("hour", "minute") else "day") for end in ends)
+        return Period(start=first.start, end=last.end, precision=self.unit)
 
     def away(self, moment: datetime, sign: int) -> Period:
         """The calendar unit that lies this far from a moment. "A few" covers two to five of them."""
@@ -96,7 +102,7 @@ def window(t: Tokens, at: int) -> tuple[Length, int] | None:
     word = at + (t[at] in ("the", "these"))
     counted = count(t, word) if word > at else None  # "the two coming weeks"
     step = counted[1] if counted else word
-    if not (sign := v.STEPS.get(t[step])) or t[step] == "following":
+    if not (sign := v.STEPS.get(t[step])) or (t[step] == "following" and not count(t, step + 1)):
         return None
     found = _measured(t, step + 1, counted[0]) if counted else length(t, step + 1)
     rolls = t[step] == "past" or (word > at and t[at - 1] in ("for", "in", "over", "within", "during"))
@@ -109,7 +115,7 @@ def window(t: Tokens, at: int) -> tuple[Length, int] | None:
 def recurrence(t: Tokens, at: int) -> int | None:
     """Where a phrase such as "every Monday", "twice a week" or "weekends" ends."""
     if t[at] in v.FREQUENCIES:
-        return at + 1 if t.closes(at + 1) else None
+        return at + 1 if t.closes(at + 1) and t[at - 1] not in DETERMINERS else None
     if (end := _rate(t, at)) is not None:
         return end
     if t[at] in ("every", "each"):
@@ -123,8 +129,9 @@ def recurrence(t: Tokens, at: int) -> int | None:
     if t[noun] in v.REPEATED and t[noun + 1].removesuffix("s") in v.DAY_PARTS and t[noun + 1].endswith("s"):
         return noun + 2
     if t[noun].endswith("s") and t[noun][:-1] in v.REPEATED:
-        # "Three nights" is a count; "springs" and "falls" are seldom seasons.
-        plain = t[noun][:-1] not in v.SEASONS or t[at - 1] in ("in", "during")
+        # "Three Sundays" is a count, and "late nights" and "hot springs" are things.
+        thing = t[noun][:-1] in v.SEASONS or t[noun][:-1] in v.DAY_PARTS
+        plain = not thing or t[at] == "most" or t[at - 1] in ("in", "during", "on", "at")
         return _more_days(t, noun + 1) if plain and not t.number(at - 1) else None
     return noun + 1 if t[at - 1] == "in" and t[at] == "the" and t[noun] in v.DAY_PARTS else None
 

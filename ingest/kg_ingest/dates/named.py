@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 
 from dateutil.relativedelta import relativedelta
 
@@ -18,26 +19,14 @@ from kg_ingest.periods import TICK, Period
 
 _DECADE = re.compile(r"(1[0-9]|20)?([0-9]0)'?s")
 HOLIDAY_OPENERS = frozenset(name.split()[0] for name in v.HOLIDAYS)
-_PLAIN_MONTHS = v.listed("january february july september october november december")
+_PLAIN_MONTHS = v.listed("january february july september october november december feb sept oct nov")
 
 
 def named(t: Tokens, at: int) -> When | None:
-    for read in (
-        _numeric,
-        _holiday,
-        _weekday,
-        _day_of_month,
-        _month,
-        _season,
-        _quarter,
-        _decade,
-        _week,
-        _year_first,
-        year,
-    ):
+    for read in (_numeric, _any_order, _holiday, _weekday, _decade, _day_of_month, _month, _season, _quarter, _week):
         if when := read(t, at):
             return when
-    return None
+    return year(t, at)
 
 
 def year(t: Tokens, at: int) -> When | None:
@@ -62,14 +51,18 @@ def year_of(t: Tokens, at: int) -> When | None:
     return p.fixed(at + 2, lambda: p.on(full_year(short, t), precision="year"))
 
 
-def _year_first(t: Tokens, at: int) -> When | None:
-    """ "2019/Aug/01", "2019 Aug 1"."""
-    value, name = t.digits(at, 4), t.skip(at + 1, "-", "/", ".")
-    if not value or not 1000 <= value < 2200 or t[name] not in v.MONTHS or (name > at + 1 and not t.glued(name)):
+def _any_order(t: Tokens, at: int) -> When | None:
+    """A named month and four digits leave no doubt in any order: "2019/Aug/01", "2019 Aug 1"."""
+    joined = t[at + 1] == t[at + 3] and t[at + 1] in ("-", "/", ".") and t.glued(at + 2)
+    if not joined and (t[at + 1] not in v.MONTHS or not t.digits(at, 4)):
         return None
-    if not (day := day_number(t, t.skip(name + 1, "-", "/", "."))) or not t[day[1] - 1][0].isdigit():
+    fields = range(at, at + 5, 2) if joined else range(at, at + 3)
+    month = next((v.MONTHS[t[field]] for field in fields if t[field] in v.MONTHS), None)
+    value = next((number for field in fields if (number := t.digits(field, 4))), 0)
+    day = next((found[0] for field in fields if t[field][:1].isdigit() and (found := day_number(t, field))), None)
+    if not month or not day or not 1000 <= value < 2200:
         return None
-    return p.fixed(day[1], lambda: p.on(value, v.MONTHS[t[name]], day[0]))
+    return p.fixed(fields[-1] + 1, lambda: p.on(value, month, day))
 
 
 def _week(t: Tokens, at: int) -> When | None:
@@ -90,6 +83,8 @@ def full_year(short: int, t: Tokens) -> int:
 
 
 def _numeric(t: Tokens, at: int) -> When | None:
+    if (packed := t.digits(at, 8)) and 1900 <= packed // 10_000 < 2100:
+        return replace(p.fixed(at + 1, lambda: Period.around(date.fromisoformat(t[at]))), leads=c.BEFORE_DAY)
     mark = t[at + 1]
     if mark not in ("-", "/", ".") or t.digits(at, 1, 2, 4) is None:
         return None
@@ -104,7 +99,7 @@ def _numeric(t: Tokens, at: int) -> When | None:
         return p.unreadable(end) if len(parts) > 1 else None
     if shape == "Ynn":
         return p.fixed(end, lambda: p.on(n[0], n[1], n[2]))
-    if mark != "." and ((shape == "Yn" and len(parts[1]) == 2) or shape == "nY") and 1 <= min(n) <= 12:
+    if mark != "." and shape in ("Yn", "nY") and 1 <= min(n) <= 12:
         return p.fixed(end, lambda: p.on(max(n), min(n), precision="month"))
     if shape == "nnY" or (mark == "/" and shape in ("nn", "nnn")):
         month, day = sorted(n[:2])
@@ -145,6 +140,11 @@ def _weekday(t: Tokens, at: int) -> When | None:
     rest = t.skip(at + 1, ".", ",") if len(t[at]) < 6 else t.skip(at + 1, ",")
     if dated := full_date(t, rest):
         return dated
+    if (number := day_number(t, at + 1)) and t.digits(at + 1, 1, 2) and t[at + 2] in ("", ".", "!", "?", "at"):
+        # "Monday 21" is a date only if a 21st nearby is a Monday; "Monday 9" may be a time.
+        for near in (monthly(*number).place(t.now, tense) for tense in ("future", "past")):
+            if near.start.weekday() == v.WEEKDAYS[t[at]]:
+                return p.fixed(at + 2, partial(Period.around, near.start), relative=True)
 
     def place(anchor: datetime, tense: Tense) -> Period:
         # Nobody calls today by its weekday.
@@ -152,13 +152,13 @@ def _weekday(t: Tokens, at: int) -> When | None:
             anchor = t.today.end if tense == "future" else t.today.start - TICK
         return day.place(anchor, tense)
 
-    sure = t[at].endswith("day") and t[at - 1] not in c.DETERMINERS
+    sure = t[at] not in c.ALSO_WORDS and t[at - 1] not in c.DETERMINERS
     return replace(day, place=place, leads=None if sure else c.BEFORE_DAY)
 
 
 def full_date(t: Tokens, at: int) -> When | None:
     """The date that follows a weekday and says more than it: "Friday 3 May", "this Friday (May 3)"."""
-    word = t.skip(at, "(")
+    word = at + (t[at] == "(" or (t[at] == "-" and t[at + 1] in v.MONTHS and t.glued(at)))
     when = _numeric(t, word) or _day_of_month(t, word) or _month(t, word)
     if not when or when.leads in (frozenset(), c.BEFORE_MONTH) or when.end == word + t[word].isalpha():
         return None

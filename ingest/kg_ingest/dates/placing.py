@@ -33,6 +33,7 @@ class When:
     relative: bool = False
     has_date: bool = True
     closing: bool = False  # "the end of"
+    side: int = 0  # -1 if counted back from another date, 1 if counted on
 
     def then(self, change: Callable[[Period], Period], end: int | None = None) -> When:
         return replace(self, end=end or self.end, place=lambda anchor, tense: change(self.place(anchor, tense)))

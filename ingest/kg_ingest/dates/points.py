@@ -37,6 +37,12 @@ def _day(t: Tokens, at: int) -> When | None:
     if t[part] in v.DAY_PARTS and t[part + 1] == "of":
         return _shifted(t, part + 2)
     when = _shifted(t, at)
+    if when and t[at] in v.WEEKDAYS and when.end == at + 1 and t.number(rest := t.skip(at + 1, ",")):
+        # In "Saturday, three days from now", the count says which Saturday.
+        counted = _shifted(t, rest)
+        if counted and counted.relative and t[rest + 1].removesuffix("s") in ("day", "week"):
+            week = counted.then(lambda period: Period.around(period.start, "week"))
+            when = p.within(when, week, counted.end)
     if when and t[part := when.end + 2 * t.says(when.end, "in the")] in v.DAY_PARTS:
         return replace(when, end=part + 1, leads=None if when.repeats == "week" else when.leads)
     return when
@@ -49,6 +55,8 @@ def _shifted(t: Tokens, at: int) -> When | None:
     if not length and t[noun] in ("day", "week", "month", "year"):
         length = lengths.Length(noun + 1, *v.UNITS[t[noun]])
     sign = _SHIFTS.get(t[length.end]) if length else None
+    if length and length.unit == "week" and t[length.end] == "on" and t[length.end + 1] in v.WEEKDAYS:
+        sign = 1 if t[at] == "a" and t.follows(at, c.SCHEDULING) else None  # "the exam is a week on Friday"
     if not length or not sign or t[at - 1] == "for" or not (origin := _part(t, length.end + 1)):
         return _part(t, at)
 
@@ -58,9 +66,12 @@ def _shifted(t: Tokens, at: int) -> When | None:
         exact = t[at] != "the" and (length.unit in ("day", "week") or t[length.end] == "from")
         return Period.around(length.shift(period.start, sign)) if exact else length.away(period.start, sign)
 
-    if t[length.end] == "from" and (origin.repeats == "year" or not origin.relative):
+    if t[length.end] == "from" and (
+        not origin.relative or (t[origin.end - 1] in v.MONTHS and origin.end == length.end + 2)
+    ):
         return None  # "three years from 2019" is a length and its start
-    return replace(origin.then(move), leads=None, nearest="future" if t[length.end] == "from" else origin.nearest)
+    nearest = "future" if t[length.end] in ("from", "on") else origin.nearest
+    return replace(origin.then(move), leads=None, nearest=nearest, side=sign)
 
 
 def _part(t: Tokens, at: int) -> When | None:
@@ -72,17 +83,20 @@ def _part(t: Tokens, at: int) -> When | None:
         )
         rest = t.skip(rest, "in") if t[word] in ("early", "late") and word == at and t.opens_sentence(at) else rest
         # "I start March 3rd" and "it will end next week" use verbs.
-        if t[word] in ("start", "beginning", "end", "middle", "rest", "remainder") and t[word + 1] != "of":
+        if t[word] in ("start", "beginning", "end", "middle", "rest", "remainder", "remaining") and t[word + 1] != "of":
             return None
         whole = _whole(t, rest) if t[rest - 1] in ("of", "in") else _nested(t, rest)
         if not whole or (t[word] in ("early", "late") and t[word - 1] in c.COPULAS and whole.repeats == "week"):
             return None
         return replace(whole.then(lambda period: p.narrow(period, part, t.today)), leads=None, closing=part == "end")
     if t[word] in ("week", "weekend") and t[word + 1] in ("of", "commencing") and (day := _nested(t, word + 2)):
+        if t[word] == "weekend" and t[word + 2] in named.HOLIDAY_OPENERS:
+            return replace(day.then(p.long_weekend), leads=None)
         week = day.then(lambda period: period if period.coarse else Period.around(period.start, "week"))
         return week.then(lambda period: p.weekend(period.start)) if t[word] == "weekend" else week
-    if t[word] in v.CALENDAR and t[t.skip(word + 1, "-")] == "end" and t[at - 1] in c.LEADS:
-        whole = relative.calendar_unit(t, t[word], 0, t.skip(word + 1, "-") + 1)
+    last = word if t[word] in v.ENDS else t.skip(word + 1, "-")
+    if t[word] in v.ENDS or (t[word] in v.CALENDAR and t[last] == "end" and t[at - 1] in c.LEADS):
+        whole = relative.calendar_unit(t, v.ENDS.get(t[word], t[word]), 0, last + 1)
         return replace(whole.then(lambda period: p.narrow(period, "end", t.today)), closing=True)
     when = _edge(t, word) or _nth(t, word) or _nested(t, at)
     if when and t[when.end] == "weekend" and t[at] in named.HOLIDAY_OPENERS:
@@ -100,6 +114,9 @@ def _edge(t: Tokens, at: int) -> When | None:
 
     def pick(period: Period) -> Period:
         edge, sign = (period.start, 1) if t[at] == "first" else (period.end, -1)
+        if length.unit == "week":
+            week = _iso_week(period, sign)
+            edge = week.start if sign > 0 else week.end
         start, end = sorted((edge, length.shift(edge, sign)))
         return p.require_inside(Period(start=start, end=end, precision=period.precision), period)
 
@@ -127,8 +144,8 @@ def _nth(t: Tokens, at: int) -> When | None:
             return p.nth_weekday(period, v.WEEKDAYS[name], nth)
         if name == "weekend":
             return p.stretch(p.nth_weekday(period, 5, nth).start, 2 * p.DAY, "week")
-        if name == "week":  # a week belongs where its Thursday is, as in ISO 8601
-            return Period.around(p.nth_weekday(period, 3, nth).start, "week")
+        if name == "week":
+            return _iso_week(period, nth)
         if name == "half":
             middle = period.start + (period.end - period.start) / 2
             cut = Period.around(middle, "month" if period.precision == "year" else "day").start
@@ -138,6 +155,11 @@ def _nth(t: Tokens, at: int) -> When | None:
         return p.require_inside(p.stretch(start, LENGTH[unit], unit), period)
 
     return replace(whole.then(pick), leads=None)
+
+
+def _iso_week(period: Period, nth: int) -> Period:
+    """A week belongs where its Thursday is, as in ISO 8601."""
+    return Period.around(p.nth_weekday(period, 3, nth).start, "week")
 
 
 def _nested(t: Tokens, at: int) -> When | None:
@@ -151,7 +173,7 @@ def _nested(t: Tokens, at: int) -> When | None:
         if outer and _holds(t, outer, first):
             return p.within(first, outer, outer.end)
         return first
-    rest = t.skip(first.end, ",", "on", "in") if first.relative else t.skip(first.end, "-")
+    rest = t.skip(first.end, ",", "-", "on", "in") if first.relative else t.skip(first.end, "-")
     inner = named.named(t, rest) if rest == first.end or first.relative or t.glued(rest) else None
     if inner and _holds(t, first, inner) and (inner.leads is None or t.closes(inner.end)):
         return p.within(inner, first, inner.end)

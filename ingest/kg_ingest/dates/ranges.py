@@ -61,7 +61,7 @@ def joined(t: Tokens, at: int, first: When | None, lead: str) -> Range | None:
     if join is None or not (t[join] in c.JOINING or (t[join] == "and" and lead == "between")):
         return None
     rest = join + 1 + t.says(join, "through to")
-    last = point(t, rest)
+    last = point(t, rest) or (None if first else _day_inside(t, rest))
     if first and not last:
         first, last = _short_end(t, at, first, rest)
     elif last and number:
@@ -71,6 +71,15 @@ def joined(t: Tokens, at: int, first: When | None, lead: str) -> Range | None:
     if first.leads is not None and last.leads is not None and not _believable(t, at, first, last, lead):
         return None
     return Range(first, last, t[join] in c.THROUGH, lead == "from" and t.follows(at, c.RESCHEDULING, 4))
+
+
+def _day_inside(t: Tokens, at: int) -> When | None:
+    """The "23 next month" of "4-23 next month"."""
+    day = named.day_number(t, at)
+    month = point(t, t.skip(day[1], "of", "in")) if day else None
+    if not day or not month or t[month.end - 1] != "month":
+        return None
+    return p.within(named.monthly(*day), month, month.end)
 
 
 def lasting(t: Tokens, length: Length) -> Range | None:
@@ -99,7 +108,7 @@ def _short_start(t: Tokens, at: int, number: tuple[int, int], last: When, rest: 
     if (start := clock.clock(t, at)) and (end := clock.clock(t, rest)) and end.half:
         other = "am" if end.half == "pm" else "pm"
         return replace(start, half=end.half if start.hour % 12 <= end.hour % 12 else other).alone()
-    if named.day_number(t, rest) and any(word in MONTHS for word in t.words[rest : last.end]):
+    if named.day_number(t, rest) and any(word in MONTHS or word == "month" for word in t.words[rest : last.end]):
         return named.monthly(*number)
     return None
 

@@ -38,7 +38,7 @@ def _ago(t: Tokens, at: int) -> When | None:
             if t[end + 1] in v.DAYS:
                 day = t.now + v.DAYS[t[end + 1]] * p.DAY
                 return p.fixed(end + 2, lambda: Period.around(length.shift(day, -1)), relative=True)
-            return p.fixed(end + 1, lambda: length.away(t.now, -1), relative=True)
+            return replace(p.fixed(end + 1, lambda: length.away(t.now, -1), relative=True), side=-1)
         if t.says(end, "from now"):
             return p.fixed(end + 2, lambda: length.away(t.now, 1), relative=True)
         return None
@@ -67,9 +67,7 @@ def _window(t: Tokens, at: int) -> When | None:
             edge = p.quarter(t.now).end if sign > 0 else p.quarter(t.now).start
             start, end = sorted((edge, length.shift(edge, sign)))
             return Period(start=start, end=end, precision="season")
-        ends = sorted((t.now, length.shift(t.now, sign)))
-        first, last = (Period.around(end, "minute" if length.unit in ("hour", "minute") else "day") for end in ends)
-        return Period(start=first.start, end=last.end, precision=length.unit)
+        return length.window(t.now, sign)
 
     return p.fixed(length.end, make, relative=True)
 
@@ -87,17 +85,20 @@ def _stepped(t: Tokens, at: int) -> When | None:
     word += t[at + 1] in ("last", "next", "previous") and (t[at] == "this" or (t[at], t[at + 2]) == ("the", "quarter"))
     steps, noun = v.STEPS.get(t[word]), word + 1
     # "My last year" and "the next week" are counted from something other than now.
-    if steps is None or t[at - 1] in c.DETERMINERS - {"that"}:
+    feast = t[at - 1] == "the" and t[noun] in named.HOLIDAY_OPENERS and t[noun + 1] in ("", "?", ".")
+    if steps is None or (t[at - 1] in c.DETERMINERS - {"that"} and not feast):
         return None
     if t[word] == "following" and t[word - 1] not in ("on", "for", "until", "by"):
         return None
-    if t[noun] in v.WORKING and t[noun + 1] == "week":
-        return calendar_unit(t, "week", steps, noun + 2).then(lambda week: p.stretch(week.start, 5 * p.DAY, "week"))
+    if t[noun] == "workweek" or (t[noun] in v.WORKING and t[noun + 1] == "week"):
+        return calendar_unit(t, "week", steps, t.skip(noun + 1, "week")).then(
+            lambda week: p.stretch(week.start, 5 * p.DAY, "week")
+        )
     noun = t.skip(noun, "calendar")
     if t[noun] in v.CALENDAR:
         return None if t[noun + 1] == "of" and steps else calendar_unit(t, t[noun], steps, noun + 1)
     each = named.weekday(t, noun) or named.named(t, noun)
-    if not each or each.repeats not in ("week", "year") or not t[noun].isalpha() or t[noun] == "the":
+    if not each or each.repeats not in ("week", "year") or t[noun] in ("the", "week"):
         return None
     if t[noun] in ("may", "march", "sat") and not steps and not t.capital(noun) and not _ends_clause(t, each.end):
         return None
@@ -108,7 +109,7 @@ def _stepped(t: Tokens, at: int) -> When | None:
     if not steps:
         ahead = each.repeats == "week" or each.place(t.now, "future").start.year <= t.now.year
         return replace(each, leads=None, nearest="future" if ahead else "past")
-    if t[word] == "next" and each.repeats == "week":
+    if t[word] in ("next", "following") and each.repeats == "week":
         return p.within(each, calendar_unit(t, "week", 1, each.end), each.end)
     return p.fixed(each.end, lambda: p.step_from(each, t.now, steps), relative=True)
 

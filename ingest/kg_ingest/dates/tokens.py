@@ -88,6 +88,9 @@ class Tokens:
         if self.says(at, "two thousand"):
             rest = self.number(self.skip(at + 2, "and"))
             return (2000 + rest[0], rest[1]) if rest and rest[0] < 100 else (2000, at + 2)
+        if self[at + 1] == "hundred" and 14 < NUMBERS.get(self[at], 0) < 20:
+            rest = self.number(self.skip(at + 2, "and"))
+            return (NUMBERS[self[at]] * 100 + rest[0], rest[1]) if rest and rest[0] < 100 else None
         if self[at] not in ("nineteen", "twenty"):
             return None
         word = self.skip(at + 1, "-", "oh")

@@ -71,7 +71,8 @@ HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "current": 0, "next": 1, "coming": 1, "upcoming": 1}
 STEPS |= {"following": 1}
 WORKING = listed("working work business")
-PRESENT = listed("now present")
+ENDS = {"eoy": "year", "eoq": "quarter", "eom": "month", "eow": "week"}
+PRESENT = listed("now present date")
 PARTS: dict[str, Part] = {
     "early": "early",
     "beginning": "early",
@@ -84,6 +85,7 @@ PARTS: dict[str, Part] = {
     "later": "later",
     "rest": "rest",
     "remainder": "rest",
+    "remaining": "rest",
 }
 
 # (days from Easter,), (month, day), or (month, weekday, which one, days after it).
@@ -185,6 +187,9 @@ _TELLING |= {
     "nineteen",
     "twenty",
     "ytd",
+    "hundred",
+    "workweek",
+    *ENDS,
     *(name.split()[-1] for name in HOLIDAYS),
 }
 TELLING = frozenset(_TELLING | {typed for typed, word in SPELLINGS.items() if word in _TELLING})
