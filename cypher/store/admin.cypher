@@ -12,8 +12,7 @@ CALL db.awaitIndexes(3600);
 // name: lock_store
 MERGE (n:KGStore {kg_key: 'store'})
 ON CREATE SET n.format = 1, n.id = $id
-SET n.format = n.format
-RETURN n.format, n.id;
+SET n.used = true;
 
 // name: set_format
 MATCH (n:KGStore {kg_key: 'store'}) SET n.format = $format;

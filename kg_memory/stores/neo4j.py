@@ -18,7 +18,7 @@ from kg_memory.config import Config
 from kg_memory.errors import StoreError
 from kg_memory.results import Stats
 from kg_memory.stores import formats
-from kg_memory.stores.neo4j_connection import Connection, Run, runner, source
+from kg_memory.stores.neo4j_connection import Connection, Rows, Run, runner, source
 from kg_memory.stores.neo4j_session import Reading, Writing, digest
 from kg_memory.stores.protocol import Head, Ids, Reader, Transaction
 
@@ -114,11 +114,11 @@ class Neo4jStore:
         rows = self._db.read("format")
         if not rows:
             self._change_schema(source("schema").split(";\n"))
-            rows = self._db.write(lambda tx: runner(tx)("lock_store", id=secrets.token_hex(8)))
+            rows = self._db.write(_locked_format)
         [[found, store_id]] = rows
         for target, migration in formats.pending(found, self._migrations, self.location):
             self._change_schema(migration.schema)
-            self._db.write(partial(_migrate, migration, target, store_id))
+            self._db.write(partial(_migrate, migration, target))
         return str(store_id)
 
     def _change_schema(self, schema: Sequence[str]) -> None:
@@ -126,8 +126,13 @@ class Neo4jStore:
         self._db.once("await_indexes")
 
 
-def _migrate(migration: Migration, target: int, store_id: str, tx: ManagedTransaction) -> None:
-    run = runner(tx)
-    if run("lock_store", id=store_id)[0][0] < target:  # another process may have got here first
+def _locked_format(tx: ManagedTransaction) -> Rows:
+    """Two statements, since one alone may read the format before it has the lock."""
+    runner(tx)("lock_store", id=secrets.token_hex(8))
+    return runner(tx)("format")
+
+
+def _migrate(migration: Migration, target: int, tx: ManagedTransaction) -> None:
+    if _locked_format(tx)[0][0] < target:  # another process may have got here first
         migration.data(tx)
-        run("set_format", format=target)
+        runner(tx)("set_format", format=target)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -28,6 +29,7 @@ Rows = list[list[Any]]
 Run = Callable[..., Rows]  # a statement's name, then its parameters as keywords
 
 RETRY_SECONDS = 30.0  # long enough for a server to restart
+_ADDRESS = re.compile(r"(?i:neo4j|bolt)(\+s|\+ssc)?://(\[[\da-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?/?(\?[^@]*)?")
 _OLDEST_SERVER = (5, 26)  # the first with dynamic relationship types
 
 
@@ -49,15 +51,16 @@ class Connection:
     def __init__(self, config: Config) -> None:
         self.uri, self._login = config.neo4j_uri or "", config.neo4j_user
         self.database, self._closed = config.neo4j_database, False
-        if "@" in self.uri:
+        if not _ADDRESS.fullmatch(self.uri):  # it is not repeated in the error, since it may hold a password
             raise InvalidInputError(
-                "Setting neo4j_uri: give the login as neo4j_user and neo4j_password, not in the URI."
+                "Setting neo4j_uri: give a Bolt address such as neo4j://localhost:7687, "
+                "with the login in neo4j_user and neo4j_password."
             )
         password = config.neo4j_password
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 self.uri,
-                auth=password and (self._login, password.get_secret_value()),
+                auth=None if password is None else (self._login, password.get_secret_value()),
                 connection_timeout=10,
                 max_transaction_retry_time=RETRY_SECONDS,
                 initial_retry_delay=0.05,
@@ -66,9 +69,7 @@ class Connection:
                 telemetry_disabled=True,
             )
         except (ConfigurationError, ValueError) as error:
-            raise InvalidInputError(
-                f"Setting neo4j_uri: {self.uri!r} is not an address such as neo4j://localhost:7687."
-            ) from error
+            raise InvalidInputError(f"Setting neo4j_uri: {error}") from error
         try:
             self._greet()
         except BaseException:
@@ -129,6 +130,10 @@ class Connection:
             ) from error
         except (ServiceUnavailable, SessionExpired) as error:
             raise StoreError(f"Cannot reach Neo4j at {self.uri}. Is it running, and is that its Bolt port?") from error
+        except ValueError as error:
+            if not isinstance(error.__cause__, socket.gaierror):
+                raise
+            raise StoreError(f"Cannot reach Neo4j at {self.uri}: no host has that name.") from error
         except Neo4jError as error:
             raise StoreError(f"Neo4j at {self.uri} failed: {error.message} ({error.code})") from error
         except DriverError as error:

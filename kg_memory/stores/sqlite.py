@@ -29,6 +29,13 @@ _USER_TABLES = (
     *("users", "episodes", "entries", "vectors"),
     *("entities", "entity_words", "edges", "edge_claims", "dropped_edges"),
 )
+_EXPLANATIONS = {
+    sqlite3.SQLITE_NOTADB: "{path} is not a kg_memory store.",
+    sqlite3.SQLITE_CORRUPT: "{path} is damaged. Restore it from a backup.",
+    sqlite3.SQLITE_FULL: "Cannot write {path}: the disk is full.",
+    sqlite3.SQLITE_IOERR: "Cannot use {path}: {error}. Is the disk full?",
+    sqlite3.SQLITE_BUSY: "Another program has kept {path} locked for too long.",
+}
 _creating = threading.Lock()  # closing a file drops every lock that this process holds on it, SQLite's too
 
 
@@ -41,6 +48,8 @@ class SQLiteStore:
         self._writing = threading.Lock()
         self._closed = False
         try:
+            if path.is_dir():
+                raise StoreError(f"{path} is a folder. Name a file, such as {path / 'memory.db'}.")
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with _creating:
                 if not path.exists():
@@ -201,9 +210,9 @@ class SQLiteStore:
                 if self._closed:
                     self.close()
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
-                raise StoreError(f"{self.location} is not a kg_memory store.") from error
-            raise StoreError(f"Cannot use {self.location}: {error}.") from error
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the higher bits only refine it
+            message = _EXPLANATIONS.get(code, "Cannot use {path}: {error}.")
+            raise StoreError(message.format(path=self.location, error=error)) from error
 
 
 def _patiently(attempt: Callable[[], bool], patience: float = PATIENCE) -> bool:

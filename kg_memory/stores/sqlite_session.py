@@ -15,7 +15,7 @@ Query = Callable[..., list[Any]]
 
 # For each table, the index that serves each filter, narrowest first: None is the primary key, and "" is no filter.
 # The planner has no statistics, and left to itself it may read all of a user's rows.
-_INDEXES = {
+_INDEXES: dict[str, dict[str, str | None]] = {
     "episodes": {"id": None, "session_id": "session", "state": "state", "version": "version", "": "seq"},
     "edges": {
         "id": None,
@@ -28,7 +28,7 @@ _INDEXES = {
     "entity_words": {"word": "word"},
     "edge_claims": {"claim_id": "claim"},
 }
-_PLAIN = {"id": None, "version": "version"}
+_PLAIN: dict[str, str | None] = {"id": None, "version": "version"}
 
 
 class Reading:
