@@ -16,7 +16,7 @@ HELD, UNSURE, OPEN, EVENT, PLANNED, VOID = GLYPHS = "█░►◆·×"
 _LEGEND = dict(zip(GLYPHS, ("held", "may have held", "still holds", "event", "planned", "never held"), strict=True))
 _ASCII = str.maketrans(GLYPHS, "#~>*.x")
 _FADE = 2  # cells that stand for "some time before"
-_NAME_WIDTH, _LEAST_BAR = 20, 22
+_NAME_WIDTH, _LEAST_BAR, _LEAST_DATES = 20, 22, 18
 
 
 @dataclass(frozen=True)
@@ -80,16 +80,20 @@ def bar(fact: Fact, axis: Axis, today: datetime) -> str:
 
 def print_timelines(facts: Sequence[Fact], today: datetime) -> None:
     """`facts` come in timeline order."""
+    from rich.console import Group
+    from rich.padding import Padding
     from rich.table import Column, Table
 
     out = console()
     glyphs = _ASCII if out.options.ascii_only else {}
     names = min(max(text(_name(fact)).cell_len for fact in facts), _NAME_WIDTH) + 2
-    width = max(out.width - names - max(len(when(fact)) for fact in facts) - 2, _LEAST_BAR)
+    room = out.width - names - 2
+    beside = room >= _LEAST_BAR + _LEAST_DATES  # on a narrow screen the dates go under their bar
+    width = max(room - max(len(when(fact)) for fact in facts), _LEAST_BAR) if beside else max(room, 10)
     axis = Axis.over(facts, today, width)
 
     def rows() -> Table:
-        columns = Column(width=names, overflow="fold"), Column(width=width, no_wrap=True), Column(overflow="fold")
+        columns = Column(width=names, overflow="fold"), Column(width=width), Column(overflow="fold")
         return Table.grid(*columns, padding=(0, 1, 0, 0))
 
     say(" " * (names + 1) + axis.scale(), "dim")
@@ -100,8 +104,9 @@ def print_timelines(facts: Sequence[Fact], today: datetime) -> None:
         say(f"{line[0].subject}: {line[0].relation.replace('_', ' ')}{scope}", "bold")
         for fact in line:
             drawn += (drawing := bar(fact, axis, today))
-            drawing = drawing.translate(glyphs)
-            grid.add_row(text("  " + _name(fact)), text(drawing, fact_style(fact) or "green"), text(when(fact), "dim"))
+            picture, dates = text(drawing.translate(glyphs), fact_style(fact) or "green"), text(when(fact), "dim")
+            name = Padding(text(_name(fact)), (0, 0, 0, 2))
+            grid.add_row(name, *((picture, dates) if beside else (Group(picture, dates),)))
         out.print(grid)
     legend = "   ".join(f"{glyph} {meaning}" for glyph, meaning in _LEGEND.items() if glyph in drawn)
     say("\n" + legend.translate(glyphs), "dim")
