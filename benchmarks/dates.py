@@ -78,7 +78,7 @@ def bounds(phrase: TimePhrase, reading: Reading, today: date) -> Bounds:
     if phrase.role == "since" or phrase.lead in ("starting", "beginning"):
         return start, None
     if phrase.role == "after":
-        return end, None
+        return end if reading.first.coarse else start, None  # the data writes "after 1 May" with 1 May itself
     if phrase.role in ("before", "until", "by"):
         return None, stop
     return start, end

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta, timezone
@@ -61,6 +62,7 @@ def table(rows):
     04.04.2024 | 2024-04-04
     Christmas 2024 | 2024-12-25
     Easter 2024 | 2024-03-31
+    St. Patrick's Day 2020 | 2020-03-17
     last Thanksgiving | 2024-11-28
     New Year’s Day 2026 | 2026-01-01
     the first Monday of March 2024 | 2024-03-04
@@ -78,6 +80,14 @@ def table(rows):
     a few days ago | 2025-08-15 2025-08-18 week
     in two weeks | 2025-09-01 2025-09-07 week
     in 3 months' time | 2025-11-01 2025-11-30 month
+    two or three years ago | 2022-01-01 2023-12-31 year
+    a year or two ago | 2023-01-01 2024-12-31 year
+    half a year ago | 2025-02-01 2025-02-28 month
+    3y ago | 2022-01-01 2022-12-31 year
+    this time last year | 2024-08-01 2024-08-31 month
+    a year ago this week | 2024-08-19 2024-08-25 week
+    in the new year | 2026-01-01 2026-04-30 year
+    late last week | 2025-08-14 2025-08-17 week
     last weekend | 2025-08-16 2025-08-17 week
     the week after next | 2025-09-01 2025-09-07 week
     in the past two weeks | 2025-08-06 2025-08-20 week
@@ -165,6 +175,10 @@ def test_tense_chooses_between_two_readings(text, past, future):
     Which city did I live in <two years ago>? | at |
     What was I working on <last week>? | at |
     What did we talk about <yesterday>? | at |
+    I work <Monday to Friday> | recurring |
+    It is due <on the 1st of every month> | recurring | on
+    I was there <for 2-3 years> | duration | for
+    I sold it <around 2019> | at | around
     I like <Mondays> | recurring |
     """),
 )
@@ -187,6 +201,7 @@ def test_span_role_and_lead(marked, role, lead):
     from 2017 to the end of 2021 | 2017 | 2021 | yes
     3-7 May 2020 | 2020-05-03 | 2020-05-07 | yes
     May 3-7, 2020 | 2020-05-03 | 2020-05-07 | yes
+    from next Wednesday to Sunday | 2025-08-27 | 2025-08-31 | yes
     from now until Friday | 2025-08-20 | 2025-08-22 | yes
     for two weeks starting 1 May 2024 | 2024-05-01 | 2024-05-15 |
     """),
@@ -233,6 +248,16 @@ def test_what_a_phrase_leaves_out():
     assert only("I read it in two days").reading("past") is None
 
 
+def test_a_length_before_a_full_range_leaves_the_range_whole():
+    assert [p.role for p in find_times("for three years, from 2018 to 2021", NOW)] == ["duration", "range"]
+
+
+def test_a_wrapped_line_runs_on_and_a_short_one_does_not():
+    wrapped = "We lived in a small flat over the old bakery by the canal until August\n2019."
+    assert only(wrapped).past.first.iso() == "2019-08"
+    assert only("see you in August\n3 things to bring").past.first.precision == "month"
+
+
 def test_a_list_vouches_for_its_members():
     assert [p.past.first.iso() for p in find_times("It was 2022, not 2021.", NOW)] == ["2022", "2021"]
 
@@ -248,6 +273,7 @@ def test_a_list_vouches_for_its_members():
     I live on the 5th floor. I am in my 30s. We use monday.com here. I drive an Audi Q3. Open 24/7. See John 3:16.
     We have a Christmas tree. I took a two week holiday. One day I will. The next day we left. Two years later we met.
     We are in week 10. Call 555-2019. Use version 1.2.30. Due 03/04/2024. On 31 February 2024. On 2024-13-45.
+    I teach Sunday school. I love the Black Friday sales. I get 25 days of leave. I live at 1942. My 1930s Leica.
     That was 9999 years ago. I drank three quarters of it.""".replace("\n    ", " ").split(". "),
 )
 def test_no_phrase(text):
@@ -264,6 +290,26 @@ def test_resolve_relative_dates_only_what_depends_on_now():
     assert resolve_relative(text, NOW) == (
         "I went yesterday [2025-08-19], as in May 2019 and two years ago [2023]. I swim on Mondays."
     )
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "I went there on Friday [2025-08-15].",
+        "On Friday [2025-08-15], I adopted a cat.",
+        "I'll go on Monday [2025-08-25].",
+        "It was moved to Monday [2025-08-25].",
+        "We met last week [2025-08-11/2025-08-17].",
+        "We met last summer [2024-06/2024-08].",
+        "I was born on June 18.",
+    ],
+)
+def test_resolve_relative_follows_tense_and_gives_a_stretch_by_its_ends(expected):
+    assert resolve_relative(re.sub(r" \[.*\]", "", expected), NOW) == expected
+
+
+def test_a_weekday_says_which_date_is_likelier():
+    assert only("Saturday the 13th").reading().first.iso() == "2025-09-13"
 
 
 WORDS = sorted({*vocabulary.OPENING, *context.LEADS, *vocabulary.listed("now and / . : ' 0 1 12 31 99 9999")})

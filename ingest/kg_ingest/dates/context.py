@@ -46,6 +46,7 @@ BEFORE_HOUR = BOUNDING | {"at", "by", "before", "after", "from", "around"}
 BEFORE_SEASON = BEFORE_MONTH | {"over", "for"}
 BEFORE_HOLIDAY = BEFORE_DAY | {"at", "over", "for", "around", "during", "in"}
 
+NAMED_FOR_DAYS = listed("school league roast best times service services")
 ALSO_WORDS = listed("mon wed weds sat sun")
 SCHEDULING = listed(
     "deadline due date dated booked book scheduled planned planning set slated pushed postponed delayed rescheduled "
@@ -71,9 +72,14 @@ DETERMINERS = listed("the a an my your his her our their whose that every each")
 NEGATIONS = listed("t not never havent hasnt hadnt first best worst")
 # After a length, these make it an age or a gap between events.
 NOT_LENGTH = listed("old older younger later earlier apart late early away ahead behind pregnant")
+MEASURING = listed("of from notice off left per")
 # Words that cannot be the noun of "the 5th floor" or "a 2018 Corolla".
 FUNCTION_WORDS = listed(
     "i we you he she they it my our his her their the a an and but or so then when while because as at in on to for "
     "from with by until till through after before since is was are were will now too instead though that this next "
     "last already still not if which where i'm im it's lol btw onwards onward"
 )
+
+# Enough of tense to choose between last Friday and next, where no parse is at hand.
+PAST = listed("was were had did went got saw met took made came left bought sold ran began won lost gave found ate")
+FUTURE = listed("will ll shall gonna going planning plan plans due booked scheduled excited")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kg_ingest.dates import context as c
-from kg_ingest.dates import lengths, ranges
+from kg_ingest.dates import lengths, named, ranges
 from kg_ingest.dates import vocabulary as v
 from kg_ingest.dates.leads import Lead, governing, is_date, lead_before
 from kg_ingest.dates.phrases import Reading, Role, Tense, TimePhrase
@@ -20,7 +20,7 @@ _LIKELY: dict[str, Tense] = {"since": "past", "starting": "future", "by": "futur
 
 
 @dataclass(frozen=True)
-class _Found:
+class Found:
     end: int  # the token after it
     phrase: TimePhrase | None = None
     relative: bool = False
@@ -31,21 +31,10 @@ def find_times(text: str, now: datetime) -> list[TimePhrase]:
 
     "I moved here two years ago", said in 2025, gives one phrase, whose reading is the year 2023.
     """
-    return [found.phrase for found in _scan(text, now) if found.phrase]
+    return [found.phrase for found in scan(text, now) if found.phrase]
 
 
-def resolve_relative(text: str, now: datetime) -> str:
-    """The text with the ISO date after each phrase that depends on when it was said: "yesterday [2023-05-07]"."""
-    pieces, done = [], 0
-    for found in _scan(text, now):
-        if found.relative and found.phrase and (reading := found.phrase.reading()):
-            dates = "/".join(period.iso() for period in (reading.first, reading.last) if period)
-            pieces += [text[done : found.phrase.end], f" [{dates}]"]
-            done = found.phrase.end
-    return "".join([*pieces, text[done:]])
-
-
-def _scan(text: str, now: datetime) -> Iterator[_Found]:
+def scan(text: str, now: datetime) -> Iterator[Found]:
     if not may_name_a_time(text):
         return
     t, floor = Tokens(text, now), 0
@@ -75,13 +64,13 @@ def _inside_code(t: Tokens, at: int, side: int) -> bool:
     return t[near] == "/" or (t[at][0].isdigit() and (t[near] == "-" or (t[near] in ".,:" and t[far].isdigit())))
 
 
-def _read(t: Tokens, at: int, lead: Lead) -> _Found | None:
+def _read(t: Tokens, at: int, lead: Lead) -> Found | None:
     when = point(t, at)
     span = ranges.joined(t, at, when, lead.word)
     if lead.word == "between" and not span and not (when and _until_now(t, when.end, lead)):
         lead = Lead(at)
     if (end := lengths.recurrence(t, at)) and (not when or end > when.end):
-        return _Found(end, _phrase(t, lead, end, "recurring"))
+        return Found(end, _phrase(t, lead, end, "recurring"))
     # "For the last two quarters" names whole quarters, and not a length.
     if (
         not span
@@ -90,13 +79,20 @@ def _read(t: Tokens, at: int, lead: Lead) -> _Found | None:
     ):
         return found
     try:
+        if span and _is_working_week(t, at, span):
+            return Found(span.last.end, _phrase(t, lead, span.last.end, "recurring"))
         if span:
             return _range(t, span, lead)
         if when and (is_date(t, at, when, lead) or _until_now(t, when.end, lead)):
             return _point(t, at, when, governing(t, at, when, lead))
     except (ValueError, OverflowError):  # no part of "31 February 2024" may be read as a date of its own
-        return _Found(span.last.end if span else when.end if when else at + 1)
-    return None
+        return Found(span.last.end if span else when.end if when else at + 1)
+    return Found(when.end) if when and t[at] in named.HOLIDAY_OPENERS else None  # "the Black Friday sales"
+
+
+def _is_working_week(t: Tokens, at: int, span: ranges.Range) -> bool:
+    days = v.WEEKDAYS.get(t[at]), v.WEEKDAYS.get(t[at + 2])
+    return days in ((0, 4), (0, 5)) and span.last.end == at + 3 and not span.moved
 
 
 def _phrase(
@@ -122,7 +118,7 @@ def _until_now(t: Tokens, at: int, lead: Lead) -> int | None:
     return word + 1 if t[word] in v.PRESENT and not clause else None
 
 
-def _point(t: Tokens, at: int, when: When, lead: Lead) -> _Found:
+def _point(t: Tokens, at: int, when: When, lead: Lead) -> Found:
     role, end = c.LEADS.get(lead.word, "at"), when.end
     if to_now := _until_now(t, end, lead):
         role, end = "since", to_now
@@ -146,7 +142,7 @@ def _point(t: Tokens, at: int, when: When, lead: Lead) -> _Found:
         has_year=_has_year(when),
         has_date=when.has_date,
     )
-    return _Found(end, phrase, when.relative)
+    return Found(end, phrase, when.relative)
 
 
 def _has_year(when: When) -> bool:
@@ -154,7 +150,7 @@ def _has_year(when: When) -> bool:
     return when.repeats != "year" or when.nearest is not None
 
 
-def _range(t: Tokens, span: ranges.Range, lead: Lead) -> _Found:
+def _range(t: Tokens, span: ranges.Range, lead: Lead) -> Found:
     past, future = span.reading(t, "past"), span.reading(t, "future")
     phrase = replace(
         _phrase(t, lead, span.last.end, "range", past, future),
@@ -163,16 +159,16 @@ def _range(t: Tokens, span: ranges.Range, lead: Lead) -> _Found:
         has_date=span.first.has_date or span.last.has_date,
     )
     stated = any(not when.relative and not when.repeats for when in (span.first, span.last))
-    return _Found(span.last.end, phrase, phrase.has_date and not stated)
+    return Found(span.last.end, phrase, phrase.has_date and not stated)
 
 
-def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> _Found | None:
+def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> Found | None:
     length, sign = lengths.window(t, at) or (lengths.length(t, at), 0)
     if not length or (when and when.end > length.end) or (sign and lead.word != "for"):
         return None
     end = length.end
     if t[end] in c.NOT_LENGTH or t.says(end, "of age") or (t[end] == "-" and t.glued(end) and t.glued(end + 1)):
-        return _Found(end)
+        return Found(end)
     if lead.word != "in" and (span := ranges.lasting(t, length)):
         return _range(t, span, lead)
     past, future = Reading(length.away(t.now, -1)), Reading(length.away(t.now, 1))
@@ -182,14 +178,16 @@ def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> _Found | Non
             future = Reading(length.window(t.now, 1))
         # "I read it in two days" names no date, so there is no past reading.
         phrase = _phrase(t, lead, end, "at", None, future)
-        return _Found(end, replace(phrase, nearest="future"), relative=True)
+        return Found(end, replace(phrase, nearest="future"), relative=True)
     if lead.word not in ("for", "in", "since"):
         single = t[at] in ("a", "an", "one") and end == at + 2
         if not t[end - 1].endswith("s") and t[end - 1] != "half" and (not t.closes(end) or t[at - 1] in c.DETERMINERS):
             return None  # "a two week holiday", "a day job"
+        if t[end] in c.MEASURING:
+            return Found(end)  # "25 days of leave" is an amount of something
         if single and length.unit in ("day", "minute"):
             return None  # "one day", "what a day", "wait a minute"
         lead = Lead(lead.start) if lead.word in c.HEDGES | c.COUNT_HEDGES else Lead(at) if lead.word else lead
     end += t[end] in ("now", "already", "straight")
     phrase = _phrase(t, lead, end, "duration", past, future)
-    return _Found(end, replace(phrase, nearest="future" if sign > 0 else "past", length=(length.count, length.unit)))
+    return Found(end, replace(phrase, nearest="future" if sign > 0 else "past", length=(length.count, length.unit)))

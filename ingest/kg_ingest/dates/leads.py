@@ -98,6 +98,8 @@ def is_date(t: Tokens, at: int, when: When, lead: Lead) -> bool:
         return _is_year(t, at, when.end, lead)
     if lead.word == "from" and t[when.end] in ("on", "onward", "onwards"):
         return True
+    if t[at - 1] in ("starts", "begins", "due"):
+        return True
     return (bool(lead.word) or t[at - 1] in c.COPULAS) and t.follows(lead.start, c.SCHEDULING)
 
 
@@ -105,7 +107,8 @@ def _is_year(t: Tokens, at: int, end: int, lead: Lead) -> bool:
     if t[at] == "'":
         return True
     value = t.digits(at, 4) or 0
-    if t.follows(lead.start, c.AMOUNTS, 3) or not 1800 <= value < 2100:
+    priced = t.follows(lead.start, c.AMOUNTS, 3) and not (value % 5 and lead.word in ("around", "from", "by"))
+    if priced or lead.word == "at" or not 1800 <= value < 2100:
         return False
     if lead.word in ("from", "by", "around") or (t[at - 1] == "was" and t[at - 2] in ("it", "that")):
         return True

@@ -21,6 +21,7 @@ class Length:
     unit: Unit
     vague: bool = False
     working: bool = False  # days that leave out weekends
+    most: float | None = None  # the three of "two or three years"
 
     def shift(self, moment: datetime, sign: int) -> datetime:
         count, unit = self.count, self.unit
@@ -40,9 +41,11 @@ class Length:
 
     def away(self, moment: datetime, sign: int) -> Period:
         """The calendar unit that lies this far from a moment. "A few" covers two to five of them."""
-        if not self.vague:
-            return Period.around(self.shift(moment, sign), self.unit)
-        ends = (replace(self, count=self.count / 3 * count).shift(moment, sign) for count in (2, 5))
+        if not self.vague and not self.most:
+            unit = v.SMALLER[self.unit][1] if self.count < 1 and self.unit == "year" else self.unit
+            return Period.around(self.shift(moment, sign), unit)
+        counts = (self.count, self.most) if self.most else (self.count * 2 / 3, self.count * 5 / 3)
+        ends = (replace(self, count=count).shift(moment, sign) for count in counts)
         first, last = (Period.around(end, self.unit) for end in sorted(ends))
         return Period(start=first.start, end=last.end, precision=_VAGUE_PRECISION.get(self.unit, self.unit))
 
@@ -82,12 +85,20 @@ def _single(t: Tokens, at: int) -> Length | None:
     if not (counted := count(t, at)):
         return None
     value, end = counted
-    return _measured(t, end, value, vague=t[t.skip(at, "a")] in v.VAGUE)
+    if t[end] in ("or", "to", "-") and (most := t.number(end + 1)) and 0 < value < most[0] <= 2 * value + 1:
+        found = _measured(t, most[1], value)
+        return found and replace(found, most=found.count / value * most[0])
+    found = _measured(t, end, value, vague=t[t.skip(at, "a")] in v.VAGUE)
+    if found and value == 1 and t.says(found.end, "or two") and t[found.end + 2].removesuffix("s") not in v.UNITS:
+        return replace(found, end=found.end + 2, most=2 * found.count)
+    return found
 
 
 def _measured(t: Tokens, at: int, value: float, *, vague: bool = False) -> Length | None:
     working = t[at] in v.WORKING and t[at + 1] in ("day", "days")
     noun = t[at + working]
+    if t.glued(at) and t[at + 1] == "ago":
+        noun = v.INITIALS.get(noun, noun)
     unit = v.UNITS.get(noun.removesuffix("s"))
     # Neither "the 2019 year" nor "three quarters" is a length, though "the last three quarters" is.
     if not unit or (value > 999 and not noun.endswith("s")):
@@ -118,6 +129,8 @@ def recurrence(t: Tokens, at: int) -> int | None:
         return at + 1 if t.closes(at + 1) and t[at - 1] not in DETERMINERS else None
     if (end := _rate(t, at)) is not None:
         return end
+    if (nth := t.ordinal(t.skip(at, "the"))) and t[of := nth[1] + (t[nth[1]] in v.WEEKDAYS)] == "of":
+        return of + 3 if t[of + 1] in ("every", "each") and t[of + 2] == "month" else None
     if t[at] in ("every", "each"):
         noun = at + 1 + (t[at + 1] in ("other", "single"))
         noun = counted[1] if (counted := count(t, noun) or t.ordinal(noun)) else noun

@@ -114,7 +114,7 @@ def _numeric(t: Tokens, at: int) -> When | None:
 def _holiday(t: Tokens, at: int) -> When | None:
     if t[at] not in HOLIDAY_OPENERS:
         return None
-    for size in (3, 2, 1):
+    for size in (4, 3, 2, 1):
         if rule := v.HOLIDAYS.get(" ".join(t[at + word] for word in range(size))):
             break
     else:
@@ -139,7 +139,7 @@ def _weekday(t: Tokens, at: int) -> When | None:
         return None
     rest = t.skip(at + 1, ".", ",") if len(t[at]) < 6 else t.skip(at + 1, ",")
     if dated := full_date(t, rest):
-        return dated
+        return _on_weekday(t, dated, v.WEEKDAYS[t[at]])
     if (number := day_number(t, at + 1)) and t.digits(at + 1, 1, 2) and t[at + 2] in ("", ".", "!", "?", "at"):
         # "Monday 21" is a date only if a 21st nearby is a Monday; "Monday 9" may be a time.
         for near in (monthly(*number).place(t.now, tense) for tense in ("future", "past")):
@@ -147,13 +147,23 @@ def _weekday(t: Tokens, at: int) -> When | None:
                 return p.fixed(at + 2, partial(Period.around, near.start), relative=True)
 
     def place(anchor: datetime, tense: Tense) -> Period:
-        # Nobody calls today by its weekday.
+        # Nobody calls today by its weekday. Any other anchor, even an equal one, is the start of a named week.
         if anchor is t.now:
             anchor = t.today.end if tense == "future" else t.today.start - TICK
         return day.place(anchor, tense)
 
-    sure = t[at] not in c.ALSO_WORDS and t[at - 1] not in c.DETERMINERS
+    sure = t[at] not in c.ALSO_WORDS and t[at - 1] not in c.DETERMINERS and t[at + 1] not in c.NAMED_FOR_DAYS
     return replace(day, place=place, leads=None if sure else c.BEFORE_DAY)
+
+
+def _on_weekday(t: Tokens, when: When, day: int) -> When:
+    """Of the two dates that "Friday the 13th" may be, prefers the one that is a Friday."""
+    tenses: tuple[Tense, ...] = ("past", "future")
+    try:
+        fitting = [tense for tense in tenses if when.place(t.now, tense).start.weekday() == day]
+    except ValueError:  # no such date: the caller finds that out for itself
+        return when
+    return replace(when, nearest=fitting[0]) if len(fitting) == 1 else when
 
 
 def full_date(t: Tokens, at: int) -> When | None:
@@ -259,6 +269,8 @@ def _decade(t: Tokens, at: int) -> When | None:
     match = _DECADE.fullmatch(t[word])
     if not match and t[word] not in v.DECADES:
         return None
+    if t[at - 1] in ("a", "my", "our"):
+        return None  # "my 1930s Leica"
     if match and match[1]:
         first = int(match[1] + match[2])
     elif word > at or (t[at - 1] in (*v.PARTS, "-") and t.follows(at, ("the",), 3)):

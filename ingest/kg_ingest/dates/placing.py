@@ -142,6 +142,8 @@ def narrow(period: Period, part: Part, today: Period) -> Period:
     third = 10 if period.precision == "month" and count > 27 else max(1, round(count / 3))
     second = 2 * third if third == 10 else max(third, count - third)
     first, last = (0, third) if part in ("early", "earlier") else (third, second) if part == "mid" else (second, count)
+    if period.precision == "week" and count == 7 and last == count:
+        first = 3  # for those who work, a week is late from Thursday
     if first == last:
         return period
     start, end = period.start + LENGTH[unit] * first, period.start + LENGTH[unit] * last

@@ -44,7 +44,8 @@ def _day(t: Tokens, at: int) -> When | None:
             week = counted.then(lambda period: Period.around(period.start, "week"))
             when = p.within(when, week, counted.end)
     if when and t[part := when.end + 2 * t.says(when.end, "in the")] in v.DAY_PARTS:
-        return replace(when, end=part + 1, leads=None if when.repeats == "week" else when.leads)
+        named_day = when.repeats == "week" and t[at - 1] not in c.DETERMINERS
+        return replace(when, end=part + 1, leads=None if named_day else when.leads)
     return when
 
 

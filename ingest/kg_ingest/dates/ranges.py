@@ -89,7 +89,8 @@ def lasting(t: Tokens, length: Length) -> Range | None:
         return None
     if length.vague or not (first := point(t, t.skip(word + 1, "from", "on", "in"))):
         return None
-    return Range(first, first, through=False, length=length)
+    # With an end of its own, what follows is the range: "for four days, from Monday to Thursday".
+    return None if joined(t, word + 1, first, t[word]) else Range(first, first, through=False, length=length)
 
 
 def _believable(t: Tokens, at: int, first: When, last: When, lead: str) -> bool:
@@ -99,8 +100,9 @@ def _believable(t: Tokens, at: int, first: When, last: When, lead: str) -> bool:
     if first.leads != c.BEFORE_YEAR:
         return True
     years = [when.place(t.now, "past").start.year for when in (first, last)]
-    round_sums = all(year % 50 == 0 for year in years)
-    return not t.follows(at, c.AMOUNTS, 4) and years[1] - years[0] < 120 and not (round_sums and not lead)
+    if t.follows(at, c.AMOUNTS, 4) and (all(year % 5 == 0 for year in years) or years[1] > t.now.year + 10):
+        return False
+    return years[1] - years[0] < 120 and (bool(lead) or any(year % 50 for year in years))
 
 
 def _short_start(t: Tokens, at: int, number: tuple[int, int], last: When, rest: int) -> When | None:

@@ -28,6 +28,13 @@ def _day(t: Tokens, at: int) -> When | None:
         return _days_off(t, 0, at + 2)
     if t.says(at, "last night") and t[at - 1] not in c.DETERMINERS:
         return _days_off(t, -1, at + 2)
+    if t.says(at, "this time") and t[at + 2] in ("last", "next") and t[at + 3] in ("year", "month", "week"):
+        moment = t.now + LENGTH[v.CALENDAR[t[at + 3]]] * v.STEPS[t[at + 2]]
+        unit = v.SMALLER[v.UNITS[t[at + 3]][1]][1]
+        return p.fixed(at + 4, lambda: Period.around(moment, unit), relative=True)
+    if t.says(at - 1, "in the new year"):
+        whole = calendar_unit(t, "year", int(t.now.month > 2), at + 3)
+        return whole.then(lambda year: p.narrow(year, "early", t.today))
     return None
 
 
@@ -35,6 +42,9 @@ def _ago(t: Tokens, at: int) -> When | None:
     if length := lengths.length(t, at):
         end = t.skip(length.end, "or", "so") if t.says(length.end, "or so") else length.end
         if t[end] == "ago" or (t[end] == "back" and t[at - 1] != "for"):
+            if t[end + 1] == "this" and t[end + 2] in ("week", "month") and length.unit == "year":
+                unit = v.CALENDAR[t[end + 2]]
+                return p.fixed(end + 3, lambda: Period.around(length.shift(t.now, -1), unit), relative=True)
             if t[end + 1] in v.DAYS:
                 day = t.now + v.DAYS[t[end + 1]] * p.DAY
                 return p.fixed(end + 2, lambda: Period.around(length.shift(day, -1)), relative=True)

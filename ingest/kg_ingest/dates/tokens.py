@@ -17,11 +17,17 @@ _TOKEN = re.compile(
 _PLAIN = re.compile(r"[a-z]+|[0-9]")
 _TELLING = TELLING | set("0123456789") | {"valentine"}
 _ORDINAL = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)")
+_WRAPPED = 60  # characters
 _SENTENCE_END = frozenset(".!?;\n") | {""}
 
 
 def may_name_a_time(text: str) -> bool:
     return not _TELLING.isdisjoint(_PLAIN.findall(text.lower()))
+
+
+def _is_wrap(text: str, at: int) -> bool:
+    """Whether this is a line break that only wraps a long line, and so counts as a space."""
+    return text[at] == "\n" and at >= _WRAPPED and "\n" not in text[at - _WRAPPED : at]
 
 
 class Tokens:
@@ -31,7 +37,7 @@ class Tokens:
         self.text = text
         self.now = wall(now)
         self.today = Period.around(now)
-        self.spans = [match.span() for match in _TOKEN.finditer(text)]
+        self.spans = [match.span() for match in _TOKEN.finditer(text) if not _is_wrap(text, match.start())]
         typed = (text[start:end].lower().replace("’s", "'s") for start, end in self.spans)
         self.words = [SPELLINGS.get(word, word) for word in typed]
 

@@ -50,6 +50,7 @@ UNITS: dict[str, tuple[int, Unit]] = {
     "hour": (1, "hour"),
     "minute": (1, "minute"),
 }
+INITIALS = {"y": "year", "w": "week", "d": "day", "h": "hour"}  # as in "3w ago"; "m" has two meanings
 SMALLER: dict[Unit, tuple[int, Unit]] = {
     "year": (12, "month"),
     "month": (30, "day"),
@@ -106,6 +107,7 @@ HOLIDAYS: dict[str, tuple[int, ...]] = {
     "valentines": (2, 14),
     "valentines day": (2, 14),
     "st patricks day": (3, 17),
+    "st . patricks day": (3, 17),
     "saint patricks day": (3, 17),
     "april fools day": (4, 1),
     "earth day": (4, 22),
