@@ -97,7 +97,7 @@ def parse_moment(value: TimeLike, name: str, zone: tzinfo = UTC, *, last: bool =
     """
     moment, precision = _parse(value, name)
     if last and precision != "second":
-        moment += LENGTH[precision] - TICK
+        moment = moment + LENGTH[precision] - TICK
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
