@@ -62,17 +62,5 @@ MERGE (n:KGSetting {kg_key: $key}) SET n.kg_space = $space, n.name = $name, n.va
 // name: drop_setting
 MATCH (n:KGSetting {kg_key: $key}) DELETE n;
 
-// name: delete_user
-CALL () {
-  MATCH (n:Entity) WHERE n.kg_user = $user AND n.version > 0
-  MATCH (w:KGWord {kg_entity: n.kg_key})
-  DELETE w
-}
-CALL () { MATCH (n:KGFact)<-[:KG_FINDS]-(t) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE t }
-CALL () { MATCH (n:KGFact) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:Entity) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:KGEntry) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:Episode) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:KGVector) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:KGDropped) WHERE n.kg_user = $user AND n.version > 0 DETACH DELETE n }
-CALL () { MATCH (n:KGUser {kg_key: $user}) DETACH DELETE n };
+// name: users_being_deleted
+MATCH (n:KGDeleting) RETURN n.user_id;

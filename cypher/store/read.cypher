@@ -2,7 +2,7 @@
 
 // name: head
 MATCH (n:KGUser {kg_key: $user}) USING INDEX SEEK n:KGUser(kg_key)
-RETURN n.version, n.epoch, n.notes, n.settled;
+RETURN n.version, n.epoch, n.notes;
 
 // name: episodes
 MATCH (n:Episode) USING INDEX SEEK n:Episode(kg_user, version)

@@ -1,4 +1,4 @@
-// One user's writes. All but `settle` run in a transaction that began with `lock_user`.
+// One user's writes. Each runs in a transaction that began with `lock_user`.
 
 // name: lock_user
 // A user's own node cannot be their lock, since those who wait for it would wake to find it deleted. Users share
@@ -6,17 +6,10 @@
 MERGE (lock:KGLock {kg_key: left($user, 3)}) SET lock.used = true
 WITH lock
 MERGE (n:KGUser {kg_key: $user})
-ON CREATE SET n.user_id = $user_id, n.version = 0, n.settled = 0, n.epoch = $epoch, n.notes = '{}'
+ON CREATE SET n.user_id = $user_id, n.version = 0, n.epoch = $epoch, n.notes = '{}'
 SET n.version = n.version + 1
-RETURN n.version, n.epoch, n.notes, head(COLLECT { MATCH (s:KGStore {kg_key: 'store'}) RETURN s.format });
-
-// name: settle
-// Readers can see part of a commit while Neo4j applies it. The user's lock is only released afterwards.
-MERGE (lock:KGLock {kg_key: left($user, 3)}) SET lock.used = true
-WITH lock
-MATCH (n:KGUser {kg_key: $user})
-SET n.settled = n.version
-RETURN n.version, n.epoch, n.notes, n.settled;
+RETURN n.version, n.epoch, n.notes, n:KGDeleting,
+       head(COLLECT { MATCH (s:KGStore {kg_key: 'store'}) RETURN s.format });
 
 // name: put_head
 MATCH (n:KGUser {kg_key: $user}) SET n.epoch = $epoch, n.notes = $notes;
@@ -59,11 +52,11 @@ CALL (n) {
 CALL (n) { MATCH (n)<-[:KG_FINDS]-(t) DETACH DELETE t }
 DELETE n;
 
-// name: mark_dropped
+// name: put_marks
 UNWIND $rows AS row
 MERGE (n:KGDropped {kg_key: row.kg_key}) SET n = row;
 
-// name: unmark_dropped
+// name: drop_marks
 UNWIND $rows AS key
 MATCH (n:KGDropped {kg_key: key}) USING INDEX SEEK n:KGDropped(kg_key)
 DELETE n;
@@ -99,3 +92,37 @@ WITH row
 MATCH (s:Entity {kg_key: row.node.kg_subject}) USING INDEX SEEK s:Entity(kg_key)
 MATCH (o:Entity {kg_key: row.node.kg_object}) USING INDEX SEEK o:Entity(kg_key)
 CREATE (s)-[r:$(row.type)]->(o) SET r = row.edge;
+
+// name: leftovers
+RETURN {
+  edges: COLLECT {
+    MATCH (n:KGFact) USING INDEX SEEK n:KGFact(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  },
+  entities: COLLECT {
+    MATCH (n:Entity) USING INDEX SEEK n:Entity(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  },
+  entries: COLLECT {
+    MATCH (n:KGEntry) USING INDEX SEEK n:KGEntry(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  },
+  episodes: COLLECT {
+    MATCH (n:Episode) USING INDEX SEEK n:Episode(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  },
+  vectors: COLLECT {
+    MATCH (n:KGVector) USING INDEX SEEK n:KGVector(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  },
+  marks: COLLECT {
+    MATCH (n:KGDropped) USING INDEX SEEK n:KGDropped(kg_user, version)
+    WHERE n.kg_user = $user AND n.version > 0 RETURN n.kg_key LIMIT $limit
+  }
+};
+
+// name: mark_deleting
+MATCH (n:KGUser {kg_key: $user}) SET n:KGDeleting, n.epoch = $epoch, n.notes = '{}';
+
+// name: drop_user
+MATCH (n:KGUser {kg_key: $user}) DETACH DELETE n;

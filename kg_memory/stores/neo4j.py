@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import secrets
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -15,10 +14,9 @@ from platformdirs import user_cache_path
 
 from kg_ingest.catalogue import Catalogue
 from kg_memory.config import Config
-from kg_memory.errors import StoreError
 from kg_memory.results import Stats
 from kg_memory.stores import formats
-from kg_memory.stores.neo4j_connection import Connection, Rows, Run, runner, source
+from kg_memory.stores.neo4j_connection import Connection, Rows, runner, source
 from kg_memory.stores.neo4j_session import Reading, Writing, digest
 from kg_memory.stores.protocol import Head, Ids, Reader, Transaction
 
@@ -39,6 +37,10 @@ class Migration:
 MIGRATIONS: Sequence[Migration] = ()
 
 
+class _HalfDeleted(Exception):
+    """Rolls back a write that found its user part of the way through being deleted."""
+
+
 class Neo4jStore:
     def __init__(self, config: Config, catalogue: Catalogue, migrations: Sequence[Migration] = MIGRATIONS) -> None:
         self._catalogue, self._migrations = catalogue, migrations
@@ -52,25 +54,25 @@ class Neo4jStore:
         self.cache_folder = (config.cache_dir or user_cache_path("kg_memory")) / "index" / digest(store_id)
 
     def reader(self, user_id: str) -> Reader:
-        return Reading(self._db.read, user_id, self._settled_head)
+        return Reading(self._db.read, user_id)
 
     def write(self, user_id: str, work: Callable[[Transaction], T]) -> T:
         def attempt(tx: ManagedTransaction) -> T:
-            run = runner(tx)
-            return work(Writing(run, user_id, self._lock(run, user_id), self._catalogue))
+            session = self._lock(tx, user_id)
+            if session.deleting:
+                raise _HalfDeleted
+            return work(session)
 
-        result = self._db.write(attempt)
-        with suppress(StoreError):  # the write is safe, and the next reader settles it if this cannot
-            self._db.once("settle", user=digest(user_id))
-        return result
+        while True:
+            try:
+                return self._db.write(attempt)
+            except _HalfDeleted:
+                self._finish_deleting(user_id)
 
     def delete_user(self, user_id: str) -> None:
-        def attempt(tx: ManagedTransaction) -> None:
-            run = runner(tx)
-            self._lock(run, user_id)
-            run("delete_user", user=digest(user_id))
-
-        self._db.write(attempt)
+        """A transaction must fit the server's heap, so a large user goes in steps, which any process will finish."""
+        if not self._db.write(lambda tx: self._lock(tx, user_id).delete_some()):
+            self._finish_deleting(user_id)
 
     def users(self, *, with_states: Ids = None) -> list[str]:
         if with_states is None:
@@ -96,19 +98,22 @@ class Neo4jStore:
     def close(self) -> None:
         self._db.close()
 
-    def _lock(self, run: Run, user_id: str) -> Head:
-        [[version, epoch, notes, found]] = run(
+    def _lock(self, tx: ManagedTransaction, user_id: str) -> Writing:
+        run = runner(tx)
+        [[version, epoch, notes, deleting, found]] = run(
             "lock_user", user=digest(user_id), user_id=user_id, epoch=secrets.token_hex(8)
         )
         formats.refuse_newer(found or 1, self._migrations, self.location)  # another process may have upgraded it
-        return Head(version, epoch, json.loads(notes))
+        return Writing(run, user_id, Head(version, epoch, json.loads(notes)), self._catalogue, deleting)
 
-    def _settled_head(self, user: str) -> Head:
-        """A head whose version is wholly readable. A cache that caught up with half a commit would stay short."""
-        rows = self._db.read("head", user=user)
-        if rows and rows[0][0] != rows[0][3]:
-            rows = self._db.write(lambda tx: runner(tx)("settle", user=user))
-        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows and rows[0][0] else Head()
+    def _finish_deleting(self, user_id: str) -> None:
+        def step(tx: ManagedTransaction) -> bool:
+            session = self._lock(tx, user_id)
+            # If someone else has finished, what is there now is new. At version 1 it is only what `_lock` made.
+            return session.delete_some() if session.deleting or session.head().version == 1 else True
+
+        while not self._db.write(step):
+            pass
 
     def _prepare(self) -> str:
         rows = self._db.read("format")
@@ -119,11 +124,13 @@ class Neo4jStore:
         for target, migration in formats.pending(found, self._migrations, self.location):
             self._change_schema(migration.schema)
             self._db.write(partial(_migrate, migration, target))
+        for (user_id,) in self._db.read("users_being_deleted"):
+            self._finish_deleting(user_id)
         return str(store_id)
 
     def _change_schema(self, schema: Sequence[str]) -> None:
         self._db.write(lambda tx: [tx.run(statement).consume() for statement in schema])
-        self._db.once("await_indexes")
+        self._db.read("await_indexes")
 
 
 def _locked_format(tx: ManagedTransaction) -> Rows:

@@ -76,11 +76,6 @@ class Connection:
             self.close()
             raise
 
-    def once(self, name: str, /, **parameters: Any) -> Rows:
-        """One statement that may write, in one round trip, with no second try."""
-        with self._translated(), self._session() as session:
-            return runner(session)(name, **parameters)
-
     def read(self, name: str, /, **parameters: Any) -> Rows:
         """One round trip. Only after a fault does it pay for a transaction that the driver can try again."""
         with self._translated(), self._session(neo4j.READ_ACCESS) as session:
@@ -112,7 +107,9 @@ class Connection:
     def _session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         if self._closed:
             raise StoreError("This memory is closed.")
-        bookmarks = self._driver.execute_query_bookmark_manager  # in a cluster, a read waits for our own writes
+        # A read can see a user's new version while Neo4j is still applying that commit. Its bookmark makes the next
+        # read wait for the rest, or a cache would stay short for good. In a cluster, reads also wait for our writes.
+        bookmarks = self._driver.execute_query_bookmark_manager
         return self._driver.session(database=self.database, default_access_mode=access, bookmark_manager=bookmarks)
 
     @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import secrets
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -44,11 +44,12 @@ def digest(text: str, within: str = "") -> str:
 class Reading:
     """Each read is one statement, which enters by the narrowest filter. The others are applied to what it returns."""
 
-    def __init__(self, run: Run, user_id: str, head: Callable[[str], Head]) -> None:
-        self._run, self._user, self._read_head = run, digest(user_id), head
+    def __init__(self, run: Run, user_id: str) -> None:
+        self._run, self._user = run, digest(user_id)
 
     def head(self) -> Head:
-        return self._read_head(self._user)
+        rows = self._run("head", user=self._user)
+        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows and None not in rows[0] else Head()
 
     def episodes(
         self, *, ids: Ids = None, session_id: str | None = None, states: Ids = None, since: int = 0, last: int = 0
@@ -126,9 +127,12 @@ class Reading:
 class Writing(Reading):
     """One user's transaction."""
 
-    def __init__(self, run: Run, user_id: str, head: Head, catalogue: Catalogue) -> None:
-        super().__init__(run, user_id, lambda _: self._head)
-        self._user_id, self._head, self._catalogue = user_id, head, catalogue
+    def __init__(self, run: Run, user_id: str, head: Head, catalogue: Catalogue, deleting: bool) -> None:
+        super().__init__(run, user_id)
+        self._user_id, self._head, self._catalogue, self.deleting = user_id, head, catalogue, deleting
+
+    def head(self) -> Head:
+        return self._head
 
     def apply(self, batch: Batch) -> None:
         entities, edges = {e.id: e for e in batch.entities}, {e.id: e for e in batch.edges}
@@ -139,8 +143,8 @@ class Writing(Reading):
             "drop_edges": self._keys([*batch.drop_edges, *edges]),  # a relationship cannot change its type or ends
             "drop_words": self._keys([*batch.drop_entities, *entities]),
             "drop_entities": self._keys(batch.drop_entities),
-            "mark_dropped": [self._node(id_) for id_ in batch.drop_edges],
-            "unmark_dropped": self._keys(edges),
+            "put_marks": [self._node(id_) for id_ in batch.drop_edges],
+            "drop_marks": self._keys(edges),
             "put_episodes": [self._episode(episode) for episode in batch.episodes],
             "put_entries": [self._entry(entry) for entry in batch.entries],
             "put_vectors": [self._node(id_, data=data) for id_, data in batch.vectors.items()],
@@ -155,6 +159,26 @@ class Writing(Reading):
             notes = json.dumps(self._head.notes if batch.notes is None else batch.notes)
             self._run("put_head", user=self._user, epoch=epoch, notes=notes)
             self._head = replace(self._head, epoch=epoch, notes=json.loads(notes))
+
+    def delete_some(self) -> bool:
+        """One step of deleting the user. Returns whether it was the last."""
+        [[left]] = self._run("leftovers", user=self._user, limit=_ROWS_PER_STATEMENT)
+        full = [kind for kind, keys in left.items() if len(keys) == _ROWS_PER_STATEMENT]
+        left["words"] = left["entities"]
+        # Entities wait for the last of the edges, or a hub would take all of its relationships in one step.
+        kinds = [
+            "edges",
+            "entries",
+            "episodes",
+            "vectors",
+            "marks",
+            *([] if "edges" in full else ["words", "entities"]),
+        ]
+        for kind in kinds:
+            if left[kind]:
+                self._run(f"drop_{kind}", rows=left[kind])
+        self._run("mark_deleting" if full else "drop_user", user=self._user, epoch=secrets.token_hex(8))
+        return not full
 
     def _node(self, id_: str, **properties: object) -> Properties:
         return {"kg_key": self._key(id_), "kg_user": self._user, "version": self._head.version, "id": id_, **properties}

@@ -290,3 +290,18 @@ def test_all_of_a_version_is_readable_once_the_head_shows_it(store, make):
         finally:
             done.set()
     assert min(watching.result()) >= size
+
+
+def test_a_read_never_sees_half_of_a_write(store, make):
+    def rewrite(n):
+        put(store, edges=[make.edge(f"f{i}", order=n) for i in range(100)])
+
+    rewrite(0)
+    reader, seen = store.reader("u"), set()
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(lambda: [rewrite(n) for n in range(1, 25)])
+        while not (seen and writing.done()):
+            edges = reader.edges(subject_ids=["me"])
+            seen.add((len(edges), len({edge.order for edge in edges})))
+        writing.result()
+    assert seen == {(100, 1)}

@@ -11,7 +11,7 @@ import pytest
 
 from kg_ingest.catalogue import Catalogue
 from kg_memory import Config, StoreError
-from kg_memory.stores import neo4j_connection, open_store
+from kg_memory.stores import neo4j_connection, neo4j_session, open_store
 from kg_memory.stores.protocol import Batch
 
 MOVER = """
@@ -133,3 +133,29 @@ def test_neo4j_dying_in_a_write_is_survived_or_reported(own_neo4j, monkeypatch):
         assert attempts == ["kept", "lost", "kept"]
         assert sorted(idle.reader("u").vectors()) == ["before", "kept 1", "kept 2"]
         assert (hasty.reader("u").head().version, hasty.users()) == (2, ["u"])
+
+
+@pytest.mark.parametrize("store_settings", ["neo4j"], indirect=True)
+@pytest.mark.parametrize("finisher", ["delete_user", "write", "opening"])
+def test_a_large_user_whose_deletion_was_cut_short_is_finished(
+    store, store_settings, make, cypher, monkeypatch, finisher
+):
+    entities = [make.entity(name, words=(name,)) for name in ("me", *"abcdefg")]
+    edges = [make.edge(name, object_id=name, claim_ids=(name,)) for name in "abcdefg"]
+    batch = Batch(list(map(make.episode, "abcd")), list(map(make.entry, "abcd")), entities, edges, drop_edges=[*"wxyz"])
+    store.write("u", lambda tx: tx.apply(batch))
+    epoch = store.reader("u").head().epoch
+    monkeypatch.setattr(neo4j_session, "_ROWS_PER_STATEMENT", 3)
+    with monkeypatch.context() as dying:
+        dying.setattr(store, "_finish_deleting", sys.exit)
+        with pytest.raises(SystemExit):
+            store.delete_user("u")
+    assert store.reader("u").edges() and store.reader("u").head().epoch != epoch
+    if finisher == "write":
+        assert store.write("u", lambda tx: (tx.head().version, tx.edges())) == (1, [])
+    elif finisher == "opening":
+        open_store(Config(**store_settings), Catalogue.load()).close()
+    else:
+        store.delete_user("u")
+    left = cypher("MATCH (n:!KGStore&!KGLock) RETURN labels(n) AS labels")
+    assert left == ([{"labels": ["KGUser"]}] if finisher == "write" else [])
