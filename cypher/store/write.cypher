@@ -1,4 +1,4 @@
-// One user's writes. Each runs in a transaction that began with `lock_user`.
+// One user's writes. Each runs in a transaction that began by taking the user's lock.
 
 // name: lock_user
 // A user's own node cannot be their lock, since those who wait for it would wake to find it deleted. Users share
@@ -10,6 +10,9 @@ ON CREATE SET n.user_id = $user_id, n.version = 0, n.epoch = $epoch, n.notes = '
 SET n.version = n.version + 1
 RETURN n.version, n.epoch, n.notes, n:KGDeleting,
        head(COLLECT { MATCH (s:KGStore {kg_key: 'store'}) RETURN s.format });
+
+// name: hold_off_writers
+MERGE (lock:KGLock {kg_key: left($user, 3)}) SET lock.used = true;
 
 // name: put_head
 MATCH (n:KGUser {kg_key: $user}) SET n.epoch = $epoch, n.notes = $notes;

@@ -54,20 +54,23 @@ class Neo4jStore:
         self.cache_folder = (config.cache_dir or user_cache_path("kg_memory")) / "index" / digest(store_id)
 
     def reader(self, user_id: str) -> Reader:
-        return Reading(self._db.read, user_id)
+        return Reading(partial(self._db.read_whole, digest(user_id)), user_id)
 
     def write(self, user_id: str, work: Callable[[Transaction], T]) -> T:
-        def attempt(tx: ManagedTransaction) -> T:
+        def attempt(tx: ManagedTransaction) -> tuple[T, Head]:
             session = self._lock(tx, user_id)
             if session.deleting:
                 raise _HalfDeleted
-            return work(session)
+            return work(session), session.head()
 
         while True:
             try:
-                return self._db.write(attempt)
+                result, head = self._db.write(attempt)
             except _HalfDeleted:
                 self._finish_deleting(user_id)
+            else:
+                self._db.saw(digest(user_id), head.version, head.epoch)
+                return result
 
     def delete_user(self, user_id: str) -> None:
         """A transaction must fit the server's heap, so a large user goes in steps, which any process will finish."""

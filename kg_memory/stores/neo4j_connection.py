@@ -30,6 +30,8 @@ Run = Callable[..., Rows]  # a statement's name, then its parameters as keywords
 
 RETRY_SECONDS = 30.0  # long enough for a server to restart
 _ADDRESS = re.compile(r"(?i:neo4j|bolt)(\+s|\+ssc)?://(\[[\da-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?/?(\?[^@]*)?")
+_HOPEFUL_READS = 3
+_REMEMBERED_USERS = 100_000
 _OLDEST_SERVER = (5, 26)  # the first with dynamic relationship types
 
 
@@ -40,7 +42,9 @@ def source(file: str) -> str:
 @cache
 def statements() -> dict[str, str]:
     text = "\n".join(map(source, ("admin", "read", "write")))
-    return dict(re.findall(r"^// name: (\w+)\n(.*?);$", text, re.MULTILINE | re.DOTALL))
+    named = dict(re.findall(r"^// name: (\w+)\n(.*?);$", text, re.MULTILINE | re.DOTALL))
+    reads = {name: statement for name, statement in named.items() if " AS row" in statement}
+    return named | {f"{name} stamped": f"{read}\nUNION ALL\n{named['stamp']}" for name, read in reads.items()}
 
 
 def runner(tx: neo4j.ManagedTransaction | neo4j.Session) -> Run:
@@ -51,6 +55,7 @@ class Connection:
     def __init__(self, config: Config) -> None:
         self.uri, self._login = config.neo4j_uri or "", config.neo4j_user
         self.database, self._closed = config.neo4j_database, False
+        self._stamps: dict[str, dict[str, object]] = {}
         if not _ADDRESS.fullmatch(self.uri):  # it is not repeated in the error, since it may hold a password
             raise InvalidInputError(
                 "Setting neo4j_uri: give a Bolt address such as neo4j://localhost:7687, "
@@ -85,6 +90,30 @@ class Connection:
                 if not error.is_retryable():
                     raise
             return session.execute_read(lambda tx: runner(tx)(name, **parameters))
+
+    def read_whole(self, user: str, name: str, /, **parameters: Any) -> Rows:
+        """One user's rows as they stood between two writes. Neo4j by itself shows a commit as it is being applied.
+
+        A read is whole if it ends at a version that had been seen before it began. That is one round trip unless
+        another process has written since, and only a reader whom writes keep overtaking takes the user's lock.
+        """
+        parameters["user"] = user
+        if name == "head":
+            rows = self.read(name, **parameters)
+            self.saw(user, *(rows[0][:2] if rows else (None, None)))
+            return rows
+        for _ in range(_HOPEFUL_READS):
+            known, rows = self._stamps.get(user), self.read(f"{name} stamped", **parameters)
+            stamp = next(row for (row,) in reversed(rows) if isinstance(row, dict))
+            if stamp == known:
+                return [row for row in rows if row[0] is not stamp]
+            self.saw(user, **stamp)
+        return self.write(lambda tx: [runner(tx)(each, **parameters) for each in ("hold_off_writers", name)][-1])
+
+    def saw(self, user: str, version: int | None, epoch: str | None) -> None:
+        if len(self._stamps) > _REMEMBERED_USERS:
+            self._stamps.clear()
+        self._stamps[user] = {"version": version, "epoch": epoch}
 
     def write(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
         with self._translated(), self._session() as session:

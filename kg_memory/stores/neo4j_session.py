@@ -49,7 +49,9 @@ class Reading:
 
     def head(self) -> Head:
         rows = self._run("head", user=self._user)
-        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows and None not in rows[0] else Head()
+        if not rows or None in rows[0]:  # a node that is being deleted has no properties
+            return Head()
+        return Head(rows[0][0], rows[0][1], json.loads(rows[0][2]))
 
     def episodes(
         self, *, ids: Ids = None, session_id: str | None = None, states: Ids = None, since: int = 0, last: int = 0
@@ -70,10 +72,10 @@ class Reading:
         return sorted(_records(Entry, self._select("entries", ids, since)), key=lambda entry: (entry.seq, entry.id))
 
     def vectors(self, *, ids: Ids = None, since: int = 0) -> dict[str, bytes]:
-        return {id_: bytes(data) for id_, data in self._select("vectors", ids, since) if data is not None}
+        return {id_: bytes(data) for ((id_, data),) in self._select("vectors", ids, since)}
 
     def dropped_edges(self, since: int) -> list[str]:
-        return sorted(id_ for (id_,) in self._select("dropped_edges", None, since) if id_ is not None)
+        return sorted(id_ for (id_,) in self._select("dropped_edges", None, since))
 
     def entities(self, *, ids: Ids = None, words: Ids = None, since: int = 0) -> list[Entity]:
         rows = self._select("entities", ids, since) if words is None else self._select("entities", words, since, "word")
@@ -230,9 +232,8 @@ class Writing(Reading):
 
 
 def _records(model: type[R], rows: Rows, **filters: Ids) -> list[R]:
-    """A node that is being deleted while it is read comes back with no data."""
     wanted = [(name, set(values)) for name, values in filters.items() if values is not None]
-    records = (model.model_validate_json(data) for (data,) in rows if data is not None)
+    records = (model.model_validate_json(data) for (data,) in rows)
     return [record for record in records if all(getattr(record, name) in values for name, values in wanted)]
 
 
