@@ -73,7 +73,8 @@ def start(folder: Path, port: int, password: str, version: str) -> str:
     classpath, port, old = jars(version) / "*", free_port(port), version.startswith("5.")
     settings = {**SETTINGS, **({} if old else SETTINGS_2026), "server.bolt.listen_address": f"127.0.0.1:{port}"}
     settings["server.bolt.advertised_address"] = settings["server.bolt.listen_address"]
-    (folder / "conf").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / "conf").mkdir(exist_ok=True)
     (folder / "conf/neo4j.conf").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     main = "org.neo4j.server.CommunityEntryPoint" if old else "org.neo4j.server.Neo4jCommunity"
     places = ["--console-mode", f"--home-dir={folder}", f"--config-dir={folder / 'conf'}"]

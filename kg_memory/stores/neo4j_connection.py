@@ -30,6 +30,10 @@ Run = Callable[..., Rows]  # a statement's name, then its parameters as keywords
 
 RETRY_SECONDS = 30.0  # long enough for a server to restart
 _ADDRESS = re.compile(r"(?i:neo4j|bolt)(\+s|\+ssc)?://(\[[\da-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?/?(\?[^@]*)?")
+_ADVICE = {
+    "TransactionLogError": "is its disk full? Make room, and restart it. ",
+    "MemoryPoolOutOfMemoryError": "write less at once, or give it a larger heap. ",
+}
 _HOPEFUL_READS = 3
 _REMEMBERED_USERS = 100_000
 _OLDEST_SERVER = (5, 26)  # the first with dynamic relationship types
@@ -161,6 +165,7 @@ class Connection:
                 raise
             raise StoreError(f"Cannot reach Neo4j at {self.uri}: no host has that name.") from error
         except Neo4jError as error:
-            raise StoreError(f"Neo4j at {self.uri} failed: {error.message} ({error.code})") from error
+            advice = _ADVICE.get(str(error.code).rpartition(".")[2], "")
+            raise StoreError(f"Neo4j at {self.uri} failed: {advice}{error.message} ({error.code})") from error
         except DriverError as error:
             raise StoreError(f"Cannot use Neo4j at {self.uri}: {error}") from error

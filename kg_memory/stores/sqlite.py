@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import secrets
 import sqlite3
 import threading
@@ -76,14 +77,14 @@ class SQLiteStore:
             if session.erased:
                 db.execute("INSERT INTO unscrubbed DEFAULT VALUES")
         if session.erased:
-            self._finish_erasing()
+            self._scrub(PATIENCE)
         return result
 
     def delete_user(self, user_id: str) -> None:
         with self._transaction() as db:
             if sum(db.execute(f"DELETE FROM {table} WHERE user = ?", (user_id,)).rowcount for table in _USER_TABLES):
                 db.execute("INSERT INTO unscrubbed DEFAULT VALUES")
-        self._finish_erasing()
+        self._scrub(PATIENCE)
 
     def users(self, *, with_states: Ids = None) -> list[str]:
         if with_states is None:
@@ -137,9 +138,11 @@ class SQLiteStore:
                     migrate(db)
                     db.execute(f"PRAGMA user_version = {target:d}")
         with self._connection() as db:
-            _patiently(lambda: _enter_wal(db))
-        if self._query("SELECT 1 FROM unscrubbed"):
-            self._scrub(patience=0)  # what a reader still holds on to is left for the next opening or erasure
+            _patiently(lambda: _enter_wal(db), PATIENCE)
+        try:
+            self._scrub(patience=0)
+        except StoreError as error:  # a reader or a full disk must not keep the owner from their memory
+            logging.getLogger(__name__).warning("%s", error)
 
     def _format(self, db: sqlite3.Connection) -> int:
         """0 for an empty database."""
@@ -159,28 +162,31 @@ class SQLiteStore:
         db.execute("PRAGMA user_version = 1")
         return 1
 
-    def _finish_erasing(self) -> None:
-        unfinished = "The data is erased from every read, but its traces are still in the files"
-        later = "They go at the next erasure, or when the store is next opened."
-        try:
-            done = self._scrub(PATIENCE)
-        except StoreError as error:
-            raise StoreError(f"{unfinished}. {error} {later}") from error
-        if not done:
-            raise StoreError(f"{unfinished}, because another program is still reading {self.location}. {later}")
-
-    def _scrub(self, patience: float) -> bool:
+    def _scrub(self, patience: float) -> None:
         """Rewrite the file and empty its log. `secure_delete` alone misses the copies that moving rows leaves."""
-        with self._writing, self._connection() as db:
-            [(last,)] = db.execute("SELECT max(id) FROM unscrubbed").fetchall()
-            if last is None:  # another thread or process has done it
-                return True
-            if not _patiently(lambda: _empty_wal(db), patience):  # or each vain try would add a copy to the log
-                return False
-            db.execute("VACUUM")
-            if done := _patiently(lambda: _empty_wal(db), patience):
+        [(last,)] = self._query("SELECT max(id) FROM unscrubbed")
+        if last is None:
+            return
+        try:
+            self._empty_log(patience)  # first, or each try that a reader foils would add a copy of the file to it
+            with self._writing:
+                self._query("VACUUM")
+            self._empty_log(patience)
+            with self._transaction() as db:
                 db.execute("DELETE FROM unscrubbed WHERE id <= ?", (last,))
-            return done
+        except StoreError as error:
+            raise StoreError(
+                f"Erased data is gone from every read, but its traces are still in the files. {error} "
+                "They go at the next erasure, or when the store is next opened."
+            ) from error
+
+    def _empty_log(self, patience: float) -> None:
+        def attempt() -> bool:
+            with self._writing, self._connection() as db:
+                return _checkpoint(db)
+
+        if not _patiently(attempt, patience):
+            raise StoreError(f"Another program is still reading {self.location}.")
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._connection() as db:
@@ -215,7 +221,7 @@ class SQLiteStore:
             raise StoreError(message.format(path=self.location, error=error)) from error
 
 
-def _patiently(attempt: Callable[[], bool], patience: float = PATIENCE) -> bool:
+def _patiently(attempt: Callable[[], bool], patience: float) -> bool:
     deadline = time.monotonic() + patience
     while not attempt():
         if time.monotonic() >= deadline:
@@ -235,7 +241,7 @@ def _enter_wal(db: sqlite3.Connection) -> bool:
     return True
 
 
-def _empty_wal(db: sqlite3.Connection) -> bool:
+def _checkpoint(db: sqlite3.Connection) -> bool:
     """A checkpoint keeps writers out while it waits for readers, so it waits only briefly."""
     db.execute("PRAGMA busy_timeout = 250")
     try:

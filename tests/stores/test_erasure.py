@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -73,6 +74,27 @@ def test_erasing_waits_for_a_reader_in_another_thread(store, stored, traces):
         store.delete_user("zyx0007")
         assert traces() == set()
         release.join()
+
+
+def test_erasing_is_not_starved_by_steady_reads_and_writes(store, store_settings, stored, traces):
+    done = threading.Event()
+
+    def keep(call):
+        with closing(sqlite.SQLiteStore(store_settings["db_path"])) as other:
+            while not done.wait(0.001):
+                call(other)
+
+    calls = [lambda s: s.reader("zyx0007").episodes(), lambda s: s.stats(None), lambda s: s.write("stays", id)]
+    with ThreadPoolExecutor(3) as pool:
+        busy = pool.map(keep, calls)
+        try:
+            while store.reader("stays").head().version < 5:
+                done.wait(0.01)
+            store.delete_user("zyx0007")
+            assert traces() == set()
+        finally:
+            done.set()
+        list(busy)
 
 
 @pytest.mark.parametrize("finish", ["opening", "erasing"])
