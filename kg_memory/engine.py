@@ -44,6 +44,13 @@ class Engine:
 
         return self._part("recaller", lambda: Recaller(self.config, self.store))
 
+    def similarity(self, word: str, other: str) -> float:
+        """How near two short phrases are in meaning, by the local model whichever embedder the store uses."""
+        from kg_memory.recall.embedder import LocalEmbedder
+
+        first, second = self._part("local", lambda: LocalEmbedder(self.config)).embed([word, other])
+        return float(first @ second)
+
     def now(self, user_id: str) -> datetime:
         return datetime.now(self.config.zone(user_id))
 

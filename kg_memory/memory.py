@@ -126,7 +126,7 @@ class Memory:
         from kg_memory.answers.service import answer
 
         view = self._engine.view(user_id, ref_date, as_of, known_at, speaker)
-        return answer(view, checked_text(question, "question"))
+        return answer(view, checked_text(question, "question"), self._engine.similarity)
 
     def get(
         self, fact_id: str, user_id: str, *, ref_date: TimeLike | None = None, known_at: TimeLike | None = None
@@ -164,6 +164,7 @@ class Memory:
         known_at: TimeLike | None = None,
     ) -> list[Episode]:
         """The stored messages, oldest first."""
+        session_id = None if session_id is None else checked_text(session_id, "session_id")
         return listing.episodes(self._engine.view(user_id, ref_date, known_at=known_at), session_id)
 
     def graph(
@@ -211,9 +212,12 @@ class Memory:
 
     def delete_user(self, user_id: str) -> None:
         """Erase everything about this user, for good."""
-        self._engine.store.delete_user(checked_user(user_id))
-        self._engine.writer.forget_user(user_id)
-        self._engine.recaller.discard(user_id)
+        checked_user(user_id)
+        try:
+            self._engine.store.delete_user(user_id)
+        finally:
+            self._engine.writer.forget_user(user_id)
+            self._engine.recaller.discard(user_id)
 
     def close(self) -> None:
         self._engine.close()

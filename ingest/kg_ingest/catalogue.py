@@ -32,6 +32,7 @@ class Relation(BaseModel, frozen=True, extra="forbid"):
     wording: tuple[str, str] | None = None
     kind: Kind = "semantic"
     importance: float = 0.5
+    inverse: bool = False
     permanent: bool = False
     independent: bool = False
 

@@ -37,10 +37,12 @@ class Mention(BaseModel, frozen=True):
 
     name: str = ""
     noun: str = ""
+    wider: tuple[str, ...] = ()  # what else it could be called: a beagle is a dog and a pet
     type: str = ""
     speaker: bool = False
     owner: Mention | None = None
     link: str = ""  # the relation from the owner to this
+    whole: bool = False  # the name is complete, and so not short for another
     definite: bool = False  # "the bakery", "my car": something that may be known already
 
     @property

@@ -152,7 +152,7 @@ class Registry:
     def _by_part_of_name(self, mention: Mention, owner: Node | None) -> list[Node]:
         """A short form, "Fernwick" for "Fernwick Insurance", where only one known name holds it; or the reverse."""
         parts = words(mention.name)
-        if mention.type in _WHOLE_NAMES or not parts:
+        if mention.whole or mention.type in _WHOLE_NAMES or not parts:
             return []
         found = []
         if len(parts) <= 2:
@@ -245,6 +245,8 @@ class Registry:
         if mention.noun and mention.noun not in node.nouns:
             node.nouns.append(mention.noun)
             self._add_words(node, mention.noun)
+        if wider := [word for word in mention.wider if not node.words.issuperset(stems(word))]:
+            self._add_words(node, " ".join(wider))
         if owner and mention.noun and (role := (owner.id, mention.link, key(mention.noun))) not in node.roles:
             node.roles.add(role)
             self._by_role[owner.id, role[2]].append(node)

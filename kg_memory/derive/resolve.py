@@ -74,6 +74,12 @@ class Resolver:
             old = self.registry.resolve(claim.replaces, speaker).id
             yield self._ending(replace(assertion, claim=claim.model_copy(update={"details": (), "cues": ()})), old)
             assertion = replace(assertion, after=old)
+        if claim.inferred and (last := self._links[assertion.object or ""].get(line)):
+            # "My old van" after it was sold does not bring it back, and "my wife" does not undo a plan to marry.
+            if assertion.object not in self._live[line] or last.planned or claim.aspect is Aspect.FORMER:
+                return
+        if claim.object is None and claim.aspect in PRESENT and self._live[line]:  # "I moved here in May"
+            assertion = replace(assertion, object=next(reversed(self._live[line])))
         if self._catalogue.entry(claim.relation).independent and not claim.scope and claim.object is None:
             yield from (replace(assertion, object=value) for value in self._live[line] if claim.aspect in _UNDOING)
             if claim.aspect not in (Aspect.DENIED, Aspect.NEVER):

@@ -1,0 +1,121 @@
+"""One frame in its setting, and the claims that can be made of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
+from kg_ingest.english.frames import Frame
+from kg_ingest.english.lexicon import Kind
+from kg_ingest.english.mentions import Discourse
+from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.timing import Sense, timing
+
+ANYONE = Mention()
+# The relations that only a person, or a pet, is the subject of.
+PERSONAL = frozenset(
+    "lives_in born_in comes_from grew_up_in works_at works_as on_team works_on led_by runs studies_at studies member_of speaks "
+    "allergic_to has_condition takes diet hobby owns subscribes_to has_partner lives_with reports_to prefers likes dislikes drinks "
+    "holds_position volunteers_at supports plays_for".split()
+)
+_ALSO = frozenset({"also", "too", "as well", "on top of that", "on the side"})
+_HEDGES = frozenset({"probably", "apparently", "kinda", "sort of", "kind of"})
+
+
+@dataclass
+class Clause:
+    frame: Frame
+    discourse: Discourse
+    catalogue: Catalogue
+    now: datetime
+    text: str  # the whole message
+    words: list[str]  # of the sentence
+    correcting: bool
+
+    @property
+    def sentence(self) -> set[str]:
+        return set(self.words)
+
+    @property
+    def topic(self) -> tuple[str, ...]:
+        """The nouns of the message so far, by which a correction may say what it is about."""
+        return tuple(self.discourse.nouns())
+
+    def remember(self, claims: list[Claim]) -> None:
+        """Note what pronouns may now point to. The subject comes last, as the likeliest."""
+        frame = self.frame
+        typed = {
+            m.text.lower(): m
+            for claim in claims
+            for m in (claim.subject, claim.object)
+            if m and m.type not in ("", "value")
+        }
+        for phrase in sorted(frame.every_phrase(), key=lambda phrase: phrase in frame.subjects):
+            for member in phrase.expanded():
+                if not member.vague and not member.adjectival and (mention := self.mention(member)):
+                    known = typed.get(mention.text.lower(), mention)
+                    acts = (
+                        member in frame.subjects
+                        and not known.type
+                        and known.name
+                        and any(c.subject == known and c.relation in PERSONAL for c in claims)
+                    )
+                    self.discourse.note(known.model_copy(update={"type": "person"}) if acts else known)
+
+    @property
+    def subject(self) -> Phrase | None:
+        return self.frame.subjects[0] if self.frame.subjects else None
+
+    @property
+    def subjects(self) -> list[Mention]:
+        """Who it is about. A dropped subject is the speaker."""
+        phrases = [member for phrase in self.frame.subjects for member in phrase.expanded()]
+        found = [self.discourse.mention(phrase) for phrase in phrases] if phrases else [SPEAKER]
+        return [mention for mention in found if mention]
+
+    @property
+    def people(self) -> list[Mention]:
+        """The subjects that may be people."""
+        return [m for m in self.subjects if m.type in ("person", "pet") or (m.name and not m.type)]
+
+    @property
+    def first_person(self) -> bool:
+        return any(mention.speaker for mention in self.subjects)
+
+    def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
+        return self.discourse.mention(phrase, expected)
+
+    def claim(
+        self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any
+    ) -> list[Claim]:
+        """The claim, with the clause's aspect and dates; or none, if they leave nothing to say."""
+        frame, entry = self.frame, self.catalogue.entry(relation)
+        when = timing(frame, sense, self.now)
+        if when is None:
+            return []
+        defaults = {
+            "kind": entry.kind,
+            "importance": entry.importance,
+            "confidence": 0.6 if frame.adverbs & _HEDGES else 0.9 if frame.verb else 0.8,
+            "also": bool(frame.adverbs & _ALSO),
+            "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (),
+            "span": (frame.start, frame.end),
+        }
+        return [Claim(subject=subject, relation=relation, object=value, **{**defaults, **when, **fields})]
+
+    def of_kind(
+        self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any
+    ) -> list[Claim]:
+        """A claim on the timeline where things of this kind belong."""
+        if kind.type == "pet" and value:
+            value, fields = value.model_copy(update={"owner": subject}), {"label": value.noun, **fields}
+        return self.claim(subject, kind.relation, value, sense, **{"scope": kind.scope, **fields})
+
+
+def denied(claims: list[Claim]) -> list[Claim]:
+    """The claims of a clause whose object said "no": "I have no car"."""
+    flipped = {Aspect.HOLDS: Aspect.DENIED, Aspect.BEGAN: Aspect.DENIED}
+    return [claim.model_copy(update={"aspect": flipped[claim.aspect]}) for claim in claims if claim.aspect in flipped]

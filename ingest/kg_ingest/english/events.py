@@ -1,0 +1,299 @@
+"""One-off events, and the clauses that no relation of the catalogue fits."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.english.attributes import occasion, reschedule
+from kg_ingest.english.clause import Clause
+from kg_ingest.english.fitting import Fit, fit
+from kg_ingest.english.frames import Argument
+from kg_ingest.english.lexicon import VERBS
+from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.phrasings import details, is_away
+from kg_ingest.english.tagging import inflect
+from kg_ingest.english.timing import dates, is_planned, timing
+from kg_ingest.periods import Period
+
+_MILESTONES = frozenset(
+    {"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"}
+)
+
+
+def event(clause: Clause, subject: Mention, verb: str, value: Mention, **fields: Any) -> list[Claim]:
+    """`verb` is a lemma, with any particles."""
+    lemma, _, rest = verb.partition(" ")
+    wording = (f"is going to {verb}", f"{inflect(lemma, 'VBD')} {rest}".strip())
+    if clause.frame.passive:
+        done = f"{inflect(lemma, 'VBN')} {rest}".strip()
+        wording = (f"is going to be {done}", f"was {done}")
+    defaults = {"kind": "episodic", "wording": wording, "importance": 0.5 if dates(clause.frame) else 0.3}
+    return clause.claim(subject, verb.replace(" ", "_"), value, "begin", **{**defaults, **fields})
+
+
+def read_life_event(clause: Clause) -> list[Claim]:
+    """Weddings, engagements and births, which are events and begin lasting facts too."""
+    frame = clause.frame
+    people = sorted(clause.people, key=lambda mention: not mention.speaker)
+    state = frame.direct[0].lowers[-1] if frame.verb in ("be", "") and frame.direct else ""
+    if not people:
+        return []
+    if (
+        frame.verb in ("marry", "engage", "wed")
+        or state in ("married", "engaged", "together", "couple")
+        or (frame.verb == "be" and frame.has("together"))
+    ):
+        named = frame.after("to") or (frame.direct if not state else [])
+        partner = people[1] if len(people) > 1 else clause.mention(named[0], "person") if named else None
+        if partner is None and clause.subject and clause.subject.pronoun == "we":
+            partner = clause.discourse.latest("person")
+        return _union(
+            clause,
+            people[0],
+            partner,
+            "engage"
+            if "engage" in (frame.verb, state[:-1])
+            else "marry"
+            if frame.verb in ("marry", "wed") or state == "married"
+            else "",
+            lasting=frame.verb in ("be", ""),
+        )
+    arrives = (
+        frame.verb in ("come", "arrive")
+        and people[0].link == "has_child"
+        and (frame.has("along") or frame.verb == "arrive")
+    )
+    if (frame.verb == "bear" or arrives) and dates(frame):
+        claims = event(
+            clause,
+            people[0],
+            "bear",
+            Mention(name="born", type="none"),
+            wording=("is due to be born", "was born"),
+            cues=("born",),
+            importance=0.7,
+        )
+        place = frame.after("in")
+        return claims + (
+            clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None)
+            if place
+            else []
+        )
+    if frame.verb == "bear" and (place := frame.after("in")):
+        return clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS)
+    return []
+
+
+def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str, *, lasting: bool) -> list[Claim]:
+    label = {"marry": "spouse", "engage": "fiance", "": "partner"}[step]
+    someone = Mention(noun=label, wider=("partner",), type="person", owner=subject, link="has_partner", definite=True)
+    if partner and partner.name:
+        someone = someone.model_copy(update={"name": partner.name, "definite": False})
+    elif partner is None or partner.link == "has_partner":
+        someone = someone.model_copy(update={"noun": "partner"})
+    if lasting and not (step and dates(clause.frame) and not clause.frame.negated):
+        return clause.claim(subject, "has_partner", someone, label=label, cues=(step,) if step else ())
+    noun = "wedding" if step == "marry" else "engagement"
+    wording = ("is having", "had")
+    value = Mention(noun=noun, type="occasion", owner=None if subject.speaker else subject, definite=True)
+    fields: dict[str, Any] = {
+        "details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None),
+        "cues": (step,),
+        "importance": 0.8,
+    }
+    if lasting:
+        when = timing(clause.frame, "state", clause.now) or {}
+        fields.update(aspect=Aspect.BEGAN, start=when.get("start"), end=None, planned=False)
+    claims = event(clause, subject, step, value, wording=wording, **fields)
+    if claims and claims[0].aspect is Aspect.BEGAN:
+        # A wedding says who the partner is, but not since when.
+        current = "partner" if claims[0].planned else label
+        held = clause.claim(subject, "has_partner", someone, label=current) if lasting else []
+        bare = Claim(
+            subject=subject,
+            relation="has_partner",
+            object=someone,
+            label=current,
+            importance=0.85,
+            span=claims[0].span,
+            inferred=True,
+        )
+        claims += held or [bare]
+    return claims
+
+
+def read_trip(clause: Clause) -> list[Claim]:
+    """A trip is a dated event, never a home."""
+    frame = clause.frame
+    staying = frame.verb in ("be", "stay", "spend", "") and is_away(clause)
+    booking = frame.verb == "book"
+    if not (frame.does("travel") or staying or booking or frame.verb in ("go", "fly", "travel", "head")):
+        return []
+    places = [
+        phrase
+        for argument in frame.arguments
+        if argument.preposition in ("", "to", "in")
+        or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
+        for phrase in argument.phrases
+        if not phrase.pronoun
+        and fit(phrase, "place", clause.discourse) is Fit.EVIDENT
+        and phrase.core[-1].entity != "PERSON"
+    ]
+    if frame.verb == "go" and frame.tense == "present" and not frame.progressive and not frame.perfect:
+        return []
+    fields: dict[str, Any] = {"cues": ("trip", "go", "been")}
+    if booking or (frame.verb == "be" and frame.has("off")):
+        frame.tense, frame.perfect = "future", False
+    elif staying and frame.tense != "future" and not any(phrase.role in ("at", "range") for phrase in dates(frame)):
+        here = frame.tense != "past" and not frame.perfect
+        fields.update(start=Period.around(clause.now) if here else None, end=None, planned=False)
+    return [
+        claim
+        for person in clause.people
+        for phrase in places
+        if (place := clause.mention(phrase, "place"))
+        for claim in event(clause, person, "visit", place, **fields)
+    ]
+
+
+def read_appointment(clause: Clause) -> list[Claim]:
+    """As in "I have physio tomorrow", "booked the dentist for Friday"."""
+    frame = clause.frame
+    thing = frame.direct[0] if frame.direct else None
+    if (
+        thing is None
+        or frame.verb not in ("have", "get", "book", "schedule")
+        or not dates(frame)
+        or not clause.first_person
+        or thing.pronoun
+    ):
+        return []
+    if frame.verb in ("have", "get") and not (thing.kind and thing.kind.type in ("occasion", "occupation")):
+        return []
+    if frame.verb != "have" or frame.tense != "past":
+        frame.tense = "present"
+    frame.verb = "be"
+    return reschedule(clause, thing)
+
+
+def read_open(clause: Clause) -> list[Claim]:
+    """A clause that matches nothing stays as an open relation, if it says something definite."""
+    frame = clause.frame
+    if (
+        not frame.verb
+        or frame.imperative
+        and frame.form == "VB"
+        or frame.dependent
+        or (frame.negated and frame.tense != "present")
+    ):
+        return []
+    particles = [argument.preposition for argument in frame.arguments[:1] if not argument.phrases]
+    argument = next(
+        (a for a in frame.arguments if a.phrases and a.preposition not in ("not", "before", "after", "like")), None
+    )
+    verb = " ".join([frame.verb, *particles])
+    dated = any(phrase.role != "duration" for phrase in dates(frame))
+    light = verb in VERBS["idle"] or f"{verb} {argument.preposition if argument else ''}".strip() in VERBS["idle"]
+    subjects = clause.people
+    if (
+        not subjects
+        and dated
+        and clause.subject
+        and not clause.subject.pronoun
+        and not clause.subject.vague
+        and frame.verb != "be"
+        and not frame.direct
+    ):
+        return _happened(clause, clause.subject)
+    if argument is None:
+        happened = frame.verb in _MILESTONES or (dated and not light and frame.tense == "past")
+        if frame.verb == "meet" and len(subjects) == 2:
+            first, second = sorted(subjects, key=lambda mention: not mention.speaker)
+            return event(clause, first, "meet", second)
+        nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
+        return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if happened else []
+    if light and not _weighty(clause, argument, dated):
+        return []
+    verb = f"{verb} {argument.preposition}".strip()
+    claims = []
+    for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
+        value = clause.mention(phrase)
+        if (
+            value is None
+            or value.speaker
+            or phrase.vague
+            or (phrase.adjectival and not phrase.is_name)
+            or (phrase.pronoun and not value.name and not value.type)
+        ):
+            continue
+        for subject in subjects:
+            claims += _open(clause, subject, verb, value, argument)
+    return claims
+
+
+def _weighty(clause: Clause, argument: Argument, dated: bool) -> bool:
+    """Whether a light verb still tells something: "I have a kayak", "I did my ACL in May"."""
+    frame, phrase = clause.frame, argument.phrases[0]
+    if frame.verb in ("have", "get") and not argument.preposition:
+        return dated or (phrase.determiner in ("a", "an") and len(frame.arguments) == 1) or bool(phrase.count)
+    if frame.verb in ("start", "begin", "stop", "do", "take", "see", "make", "give", "go", "find", "turn", "put"):
+        return (dated or phrase.is_name) and not phrase.pronoun
+    return False
+
+
+def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument: Argument) -> list[Claim]:
+    frame = clause.frame
+    extra = details(frame, argument)
+    dated = dates(frame)
+    ongoing = any(phrase.role in ("since", "range", "until", "duration") for phrase in dated)
+    lasting = (
+        bool(frame.outer)
+        and not is_planned(frame, "state")
+        or ongoing
+        or (frame.tense == "present" and not frame.perfect and not dated)
+        or frame.progressive
+        and frame.perfect
+    )
+    if verb == "have" and frame.tense == "present" or verb == "get" and not dated:
+        frame.tense = "present"
+        value = value if value.name else value.model_copy(update={"owner": subject})
+        return clause.claim(subject, "owns", value, importance=0.4, confidence=0.7)
+    if verb in ("start", "begin") and frame.tense == "past":
+        return clause.claim(subject, "does", value, "begin", wording=("does", "did"), details=extra)
+    if not lasting:
+        return event(clause, subject, verb, value, details=extra, confidence=0.8)
+    lemma, _, rest = verb.partition(" ")
+    forms = (
+        (f"is {inflect(lemma, 'VBG')}", f"was {inflect(lemma, 'VBG')}")
+        if frame.progressive and not frame.outer
+        else (inflect(lemma, "VBZ"), inflect(lemma, "VBD"))
+    )
+    if frame.passive:
+        forms = (f"is {inflect(lemma, 'VBN')}", f"was {inflect(lemma, 'VBN')}")
+    wording = (f"{forms[0]} {rest}".strip(), f"{forms[1]} {rest}".strip())
+    return clause.claim(
+        subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75
+    )
+
+
+def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
+    """Something of the speaker's did something on a date: "the laptop came on Monday"."""
+    frame = clause.frame
+    if is_planned(frame, "begin") and frame.verb in (
+        "start",
+        "begin",
+        "launch",
+        "open",
+        "ship",
+        "go",
+        "happen",
+        "kick",
+        "close",
+        "end",
+        "expire",
+    ):
+        return reschedule(clause, phrase, "due_on" if frame.verb in ("close", "end", "expire") else "scheduled_for")
+    subject = occasion(phrase, clause)
+    nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
+    return event(clause, subject, frame.verb, nothing, confidence=0.75) if subject else []

@@ -1,0 +1,137 @@
+"""A message's way to its claims: words, tags, phrases, frames, stance, and then the readers in turn."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.claims import Aspect, Claim
+from kg_ingest.downloads import spacy_pipeline
+from kg_ingest.english import attributes, changes, corrections, events
+from kg_ingest.english.clause import Clause
+from kg_ingest.english.frames import frames
+from kg_ingest.english.idioms import normalise
+from kg_ingest.english.instructions import read_instruction
+from kg_ingest.english.lexicon import VERBS
+from kg_ingest.english.mentions import Discourse
+from kg_ingest.english.phrases import chunks
+from kg_ingest.english.phrasings import Phrasings
+from kg_ingest.english.presupposed import read_presupposed
+from kg_ingest.english.stance import Stance
+from kg_ingest.english.statements import Statements
+from kg_ingest.english.tagging import Tagger, is_ordinary
+from kg_ingest.english.tokens import Word, sentences
+from kg_ingest.extractor import Extraction, Turn
+
+# Past these, text is pasted matter and not somebody talking. It is still stored and searched.
+MAX_SENTENCE_WORDS = 120
+_FORGET = re.compile(
+    r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$"
+)
+_ABOUT_MEMORY = re.compile(r"(?i)\b(my|me|i|that|this|everything)\b")
+
+
+class EnglishExtractor:
+    version = "english-1"
+
+    def __init__(self, catalogue: Catalogue, pipeline: str | None = None, cache: Path | None = None) -> None:
+        self._catalogue = catalogue
+        self._phrasings, self._statements = Phrasings(catalogue), Statements(catalogue)
+        verbs = {*self._phrasings.by_verb, *(phrase.split()[0] for name, listed in VERBS.items() for phrase in listed)}
+        self._tagger = Tagger(
+            pipeline or spacy_pipeline(cache), verbs | changes.ACTIVITY_VERBS | {"call", "marry", "meet"}
+        )
+        self._tagging = threading.Lock()
+        # The first reader that makes something of a clause has it.
+        self._readers: list[Callable[[Clause], list[Claim]]] = [
+            corrections.read_bare_correction,
+            events.read_life_event,
+            changes.read_switch,
+            attributes.read_attribute,
+            changes.read_pastime,
+            self._phrasings.read,
+            changes.read_having,
+            changes.read_ending,
+            events.read_trip,
+            events.read_appointment,
+            events.read_open,
+        ]
+
+    def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
+        result = Extraction()
+        discourses: dict[str, Discourse] = {}
+        for place, turn in enumerate([*context, *turns], -len(context)):
+            if turn.role != "user":
+                continue
+            requests: list[str] = []
+            claims = self._statements.read(turn.text, turn.observed_at)
+            claims = claims or self._message(turn, discourses.setdefault(turn.speaker, Discourse()), requests)
+            if place >= 0:
+                result.claims[place] = claims
+                result.forget_requests += [(place, request) for request in requests]
+        return result
+
+    def _message(self, turn: Turn, discourse: Discourse, requests: list[str]) -> list[Claim]:
+        found = []
+        for sentence in sentences(turn.text, turn.observed_at):
+            said = turn.text[sentence[0].start : sentence[-1].end]
+            if len(sentence) > MAX_SENTENCE_WORDS or not _is_english(sentence):
+                continue
+            if (request := _FORGET.match(said)) and _ABOUT_MEMORY.search(request[1]) and "," not in request[1]:
+                requests.append(request[1])
+            else:
+                found.append(sentence)
+        with self._tagging:
+            self._tagger.tag(found)
+        stance, claims = Stance(), list[Claim]()
+        for sentence in found:
+            clauses = frames(chunks(sentence))
+            stance.judge(sentence, clauses)
+            words = [word.lower for word in sentence]
+            for frame in clauses:
+                clause = Clause(
+                    frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting
+                )
+                new = self._clause(clause)
+                discourse.claims += new
+                claims += new
+        return corrections.settle_story(claims)
+
+    def _clause(self, clause: Clause) -> list[Claim]:
+        frame = clause.frame
+        if frame.made_up:
+            return []
+        normalise(clause)
+        claims = read_instruction(clause)
+        if not claims and frame.asserted:
+            claims = corrections.adjust(next((found for read in self._readers if (found := read(clause))), []), clause)
+        told = {
+            (claim.relation, claim.object.text.lower())
+            for claim in claims
+            if claim.object and claim.aspect is not Aspect.ENDED
+        }
+        slots = {(claim.relation, claim.subject) for claim in claims}
+        granted = [
+            claim
+            for claim in read_presupposed(clause)
+            if claim.object
+            and (claim.relation, claim.object.text.lower()) not in told
+            and (claim.object.name or (claim.relation, claim.subject) not in slots)
+        ]
+        clause.remember([*granted, *claims])
+        return [*granted, *claims]
+
+
+def _is_english(sentence: list[Word]) -> bool:
+    """Most of its lower-case words are English. Names may be anything."""
+    plain = [
+        word.lower for word in sentence if word.lower[:1].isalpha() and not word.time and not word.text[:1].isupper()
+    ]
+    known = sum(
+        is_ordinary(word) and (len(word) > 2 or word in ("i", "my", "to", "is", "on", "at", "of", "we", "it"))
+        for word in plain
+    )
+    return len(plain) < 4 or known >= 0.34 * len(plain)

@@ -1,0 +1,278 @@
+"""Noun phrases to mentions, with pronouns resolved within the session."""
+
+from __future__ import annotations
+
+from kg_ingest.claims import SPEAKER, Claim, Mention
+from kg_ingest.english.lexicon import CLASSES, RARE, Kind, Role, kind_named, kind_of, kind_of_member, role_of
+from kg_ingest.english.phrases import Phrase, spelled
+from kg_ingest.english.tokens import Word
+
+FIRST_PERSON = frozenset({"i", "me", "my", "myself", "we", "us", "our", "ourselves", "mine", "ours"})
+_SEX = {**dict.fromkeys(("he", "him", "his", "himself"), "m"), **dict.fromkeys(("she", "her", "hers", "herself"), "f")}
+_PROPER_TYPES = frozenset({"person", "pet", "place", "organization", "project", "team"})
+_ENTITY_TYPES = {"school": "organization", "business": "organization", "club": "organization"}
+_FORMER = frozenset({"ex", "former", "old", "previous", "late", "last", "first", "then"})
+_REMEMBERED = 12
+
+
+def split_role(phrase: Phrase) -> tuple[Role, list[Word]] | None:
+    """The role in "my best friend Ana" or "our plumber", and the words of the name after it."""
+    words = phrase.words
+    if phrase.pronoun or (phrase.group and not role_of(words[0].lower)):
+        return None
+    for end in range(len(words), 0, -1):
+        name = words[end:]
+        if name and not (name[0].name or name[0].lower in CLASSES["given_name"]):
+            continue
+        for start in range(max(end - 3, 0), end):
+            text = " ".join(word.lower for word in words[start:end]).removeprefix("ex-")
+            if words[end - 1].name and not (end == 1 and role_of(text)):
+                continue
+            if role := role_of(text) or (_EX if text == "ex" else None):
+                qualifier = [word.lower for word in phrase.core[: max(start - len(words) + len(phrase.core), 0)]]
+                if role.name == "manager" and qualifier and qualifier[-1] not in ("direct", "line"):
+                    break
+                if role.name == "partner" and qualifier:
+                    return Role(f"{qualifier[-1]} partner", "has_contact"), name
+                return role, name
+        kind = kind_of([word.lower for word in words[:end]])
+        if kind and kind.type == "occupation" and not words[end - 1].name and (phrase.owner or name):
+            skipped = len(words) - len(phrase.core)
+            title = " ".join(word.lemma for word in words[min(skipped, end - 1) : end])
+            return Role(title, "has_contact"), name
+    return None
+
+
+_EX = Role("partner", "has_partner")
+
+
+def is_former(phrase: Phrase) -> bool:
+    """Whether it is "my old boss" or "my ex"."""
+    return any(word.lower in _FORMER or word.lower.startswith("ex-") for word in phrase.words if not word.name)
+
+
+def split_pet(phrase: Phrase) -> tuple[Kind, list[Word], list[Word]] | None:
+    """The kind, the noun and the name in "my beagle Biscuit"."""
+    words = phrase.core
+    for end in range(len(words), 0, -1):
+        kind = kind_of([word.lower for word in words[:end]])
+        if (
+            kind
+            and kind.type == "pet"
+            and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]])
+        ):
+            name = words[end:]
+            if len(name) > 2 or any(word.lemma in CLASSES["pet_compound"] for word in name):
+                return None
+            return kind, words[:end], name
+    return None
+
+
+def proper(words: list[Word]) -> str:
+    """A name that was typed in lower case gets its capitals."""
+    text = spelled(words)
+    if not text.islower():
+        return text
+    return " ".join(word if word in CLASSES["name_joiner"] else word.capitalize() for word in text.split())
+
+
+class Discourse:
+    """What has been mentioned so far in one session, the latest last."""
+
+    def __init__(self) -> None:
+        self._recent: list[Mention] = []
+        self._sexes: dict[Mention, str] = {}
+        self._made: dict[tuple[Phrase, str], Mention | None] = {}
+        self.claims: list[Claim] = []
+
+    def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
+        """`expected` is the type that the relation gives its object. None for a pronoun that points nowhere."""
+        key = phrase, "" if phrase.pronoun else expected
+        if key not in self._made:
+            self._made[key] = self._pronoun(phrase.pronoun) if phrase.pronoun else self._described(phrase, expected)
+        return self._made[key]
+
+    def note(self, mention: Mention | None) -> None:
+        if mention and not mention.speaker and mention.type not in ("date", "amount", "none", "sentence"):
+            self._recent = [known for known in self._recent[-_REMEMBERED:] if known != mention] + [mention]
+
+    def fix(self, phrase: Phrase, mention: Mention) -> None:
+        """Make a phrase stand for a mention, whatever type is asked of it."""
+        self._made[phrase, ""] = self._made[phrase, mention.type] = mention
+
+    def nouns(self) -> list[str]:
+        return [known.text for known in self._recent[-3:]]
+
+    def latest(self, *types: str) -> Mention | None:
+        return next((known for known in reversed(self._recent) if known.type in types), None)
+
+    def named(self, old: Mention, name: str) -> Mention:
+        """From here on, pronouns for `old` carry the name."""
+        new = old.model_copy(update={"name": name, "definite": True})
+        self._recent = [new if known == old else known for known in self._recent]
+        self._sexes[new] = self._sexes.get(old, "")
+        return new
+
+    def _pronoun(self, word: str) -> Mention | None:
+        if word in FIRST_PERSON:
+            return SPEAKER
+        if sex := _SEX.get(word):
+            beings = [known for known in reversed(self._recent) if known.type in ("person", "pet")]
+            found = next((known for known in beings if self._sexes.get(known, "") in ("", sex)), None)
+            found = found or next((k for k in reversed(self._recent) if k.name and not k.type), None)
+            if found:
+                self._sexes[found] = sex
+        elif word in ("they", "them", "their"):
+            found = self.latest("person")
+        elif word in ("it", "its", "that", "this"):
+            things = [known for known in reversed(self._recent) if known.type != "person"]
+            found = next((known for known in things[:4] if known.type or known.name), things[0] if things else None)
+        else:
+            return None
+        return found.model_copy(update={"definite": True}) if found else None
+
+    def _described(self, phrase: Phrase, expected: str) -> Mention | None:
+        owner = self.mention(phrase.owner) if phrase.owner else None
+        if phrase.owner and owner is None:
+            return None
+        definite = bool(owner) or phrase.determiner in ("the", "this", "that") or phrase.bare
+        definite = definite and not {"new", "other"} & set(phrase.lowers)
+        if phrase.group and (member := self._member(phrase, phrase.group)):
+            return member
+        if found := split_role(phrase):
+            return self._person(phrase, *found, owner, definite)
+        if expected in ("", "pet", "person") and (pet := split_pet(phrase)):
+            kind, noun, name = pet
+            called = name or (phrase.alias.words if phrase.alias else [])
+            said = " ".join(word.lemma for word in noun)
+            wider = kind.nouns[0], "pet"
+            return Mention(
+                name=proper(called),
+                noun=said,
+                wider=wider,
+                type="pet",
+                owner=owner or SPEAKER,
+                link="has_pet",
+                definite=definite,
+            )
+        return self._thing(phrase, expected, owner, definite)
+
+    def _member(self, phrase: Phrase, group: Phrase) -> Mention | None:
+        """One of a list takes its noun and its owner from the list's heading."""
+        whole = self._described(group, "")
+        if (
+            whole is None
+            or split_role(phrase)
+            or split_pet(phrase)
+            or (phrase.kind is not group.kind)
+            or not phrase.bare
+        ):
+            return None
+        if whole.type in ("person", "pet", "project", "organization"):
+            return whole.model_copy(update={"name": proper(phrase.words), "definite": False})
+        return None
+
+    def _person(self, phrase: Phrase, role: Role, name: list[Word], owner: Mention | None, definite: bool) -> Mention:
+        called = name or (phrase.alias.words if phrase.alias else [])
+        mention = Mention(
+            name=proper(called),
+            noun=role.name,
+            wider=role.wider,
+            type="person",
+            owner=owner or SPEAKER,
+            link=role.link,
+            definite=definite,
+        )
+        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = role.sex
+        return mention
+
+    def _thing(self, phrase: Phrase, expected: str, owner: Mention | None, definite: bool) -> Mention:
+        words, kind = phrase.core, phrase.kind
+        noun: list[Word] = []
+        if phrase.alias:
+            noun, words, kind = (
+                [] if phrase.words[-1].lemma in CLASSES["vague"] else words,
+                phrase.alias.core,
+                kind or phrase.alias.kind,
+            )
+        rare = RARE.get(words[0].lower)
+        kind = kind or (rare if rare and rare.type == expected else None)
+        if kind and expected and _ENTITY_TYPES.get(kind.type, kind.type) != expected:
+            kind = None
+        type_ = expected or (_ENTITY_TYPES.get(kind.type, kind.type) if kind else _guess_type(phrase))
+        wider = kind.nouns[:2] if kind and kind.relation and kind.type != "organization" else ()
+        generic = kind_named(" ".join(word.lower for word in words[-2:])) or kind_named(words[-1].lower)
+        if kind and kind.brands and not (generic and not any(word.name for word in words)):
+            first = next(
+                (
+                    n
+                    for n, word in enumerate(words)
+                    if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind
+                ),
+                0,
+            )
+            name = (
+                words[first:-1]
+                if generic
+                and len(words) - first > 1
+                and words[-1].lower in kind.nouns
+                and not kind_of_member(" ".join(w.lower for w in words[first:]))
+                else words[first:]
+            )
+            said = spelled(noun).lower() or (words[-1].lower if len(name) < len(words) - first else kind.nouns[0])
+            return Mention(
+                name=spelled(name),
+                noun=said,
+                wider=wider,
+                type=type_,
+                owner=owner if not definite else None,
+                definite=definite,
+            )
+        if type_ in ("team", "project") and len(words) > 1 and (generic or words[0].lower in ("project", "team")):
+            name = (
+                words[1:]
+                if words[0].lower in ("project", "team")
+                else words[:-1]
+                if words[-1].lower in ("project", "team")
+                else words
+            )
+            return Mention(name=proper(name), noun=type_, type=type_, definite=definite)
+        common = type_ in (
+            "occupation",
+            "position",
+            "diet",
+            "hobby",
+            "condition",
+            "allergen",
+            "subject",
+            "drink",
+            "habit",
+            "occasion",
+            "medicine",
+        )
+        named = (
+            bool(phrase.alias)
+            or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare))
+            or (type_ in _PROPER_TYPES and phrase.bare and not generic)
+        )
+        if named and not common:
+            text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
+            return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)
+        text = (
+            spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()
+        )
+        return Mention(
+            noun=text,
+            wider=wider,
+            type=type_,
+            owner=None if common else owner,
+            definite=definite and not (common and phrase.bare),
+        )
+
+
+def _guess_type(phrase: Phrase) -> str:
+    """Without a relation to go by, only a title or spaCy's label on a capitalised name says what it is."""
+    first = phrase.core[0]
+    if first.lower == "project" and len(phrase.core) > 1:
+        return "project"
+    return "person" if first.name and first.lower in CLASSES["honorific"] - {"st", "mt"} else ""

@@ -1,0 +1,421 @@
+"""Match a frame against the catalogue's phrasings."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kg_ingest.catalogue import Catalogue, Relation
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
+from kg_ingest.english.clause import PERSONAL, Clause, denied
+from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
+from kg_ingest.english.frames import Argument, Frame
+from kg_ingest.english.lexicon import CLASSES, KINDS, Kind, kind_named
+from kg_ingest.english.phrases import Phrase, spelled
+from kg_ingest.english.timing import Sense, dates
+
+_AWAY = frozenset(
+    "holiday holidays vacation trip conference visiting visit hotel airbnb travelling traveling honeymoon layover tourist "
+    "sightseeing wedding weekend fortnight nights greetings".split()
+)
+_LINKS = CLASSES["preposition"] | CLASSES["particle"]
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    relation: Relation
+    sense: Sense
+    words: tuple[str, ...]  # those after the verb
+    needs_evidence: bool
+
+
+@dataclass
+class Match:
+    phrasing: Phrasing
+    argument: Argument | None
+    objects: list[Phrase]
+    score: float
+
+
+class Phrasings:
+    """The catalogue, indexed by verb."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.by_verb: dict[str, list[Phrasing]] = defaultdict(list)
+        for relation in catalogue.values():
+            senses: dict[Sense, tuple[str, ...]] = {
+                "state": relation.phrasings,
+                "begin": relation.begins,
+                "end": relation.ends,
+            }
+            for sense, texts in senses.items():
+                for text in texts:
+                    verb, *rest = text.lower().removesuffix("?").split() or [""]
+                    words = tuple(word for word in rest if word not in ("a", "an", "the"))
+                    self.by_verb[verb].append(Phrasing(relation, sense, words, text.endswith("?")))
+
+    def read(self, clause: Clause) -> list[Claim]:
+        """The best reading of each argument: "I work at Acme as a nurse" has two."""
+        best: dict[Argument | None, Match] = {}
+        for phrasing in self.by_verb.get(clause.frame.verb or "be", ()):
+            for match in _matches(phrasing, clause):
+                if match.argument not in best or match.score > best[match.argument].score:
+                    best[match.argument] = match
+        if len(best) > 1:
+            best.pop(None, None)
+        matches = list(best.values())
+        # "Moved from A to B" is one change.
+        arrivals = {match.phrasing.relation.name for match in matches if match.phrasing.sense == "begin"}
+        matches = [m for m in matches if m.phrasing.sense != "end" or not arrivals]
+        first = {}
+        for match in matches:
+            first.setdefault(match.phrasing.relation.name, match)
+        claims = [claim for match in first.values() for claim in _claims(match, clause)]
+        return claims + (_job_extras(clause, claims) if claims else [])
+
+
+def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
+    frame = clause.frame
+    for argument in _slots(phrasing.words, frame):
+        if argument is None:
+            if _stands_alone(phrasing, clause):
+                yield Match(phrasing, None, [], len(phrasing.words))
+            continue
+        phrases = [member for phrase in argument.phrases for member in phrase.expanded()]
+        fits = {phrase: _fit(phrase, phrasing, clause) for phrase in phrases}
+        least = Fit.EVIDENT if phrasing.needs_evidence or not frame.verb and not phrasing.words[1:] else Fit.POSSIBLE
+        objects = [phrase for phrase in phrases if fits[phrase] >= least]
+        if objects:
+            typed = any(phrase.kind and phrase.kind.relation == phrasing.relation.name for phrase in objects)
+            yield Match(phrasing, argument, objects, 2 * len(phrasing.words) + max(fits.values()) + 2.5 * typed)
+
+
+def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
+    """The arguments that may be the object, once the phrasing's own words are found in the frame."""
+    arguments = [a for a in frame.arguments if a.preposition or not _is_filler(a.phrases[0], words)]
+    at, slot = 0, None
+    for place, word in enumerate(words):
+        rest = arguments[at:]
+        if word in ("*", "_"):
+            if rest and not rest[0].preposition:
+                slot, at = rest[0] if word == "_" else slot, at + 1
+            continue
+        if word in _LINKS:
+            if rest and not rest[0].preposition and not (at and rest[0].phrases[0].adjectival):
+                return  # a direct object that the phrasing does not allow for: "moved the desk to"
+            found = [argument for argument in rest if argument.preposition == word]
+            if place == len(words) - 1:
+                yield from (argument for argument in found if argument.phrases)
+                if found and not found[0].phrases and word in CLASSES["particle"]:
+                    following = arguments[arguments.index(found[0]) + 1 :][:1]
+                    yield following[0] if following and not following[0].preposition else None
+                return
+            if not found:
+                return
+            at = arguments.index(found[0]) + (not found[0].phrases or words[place + 1] in _LINKS)
+        elif rest and rest[0].phrases and word in (rest[0].phrases[0].head, rest[0].phrases[0].lowers[-1]):
+            at += 1
+        elif slot and slot.phrases[0].lowers[-1] == word and len(slot.phrases[0].words) > 1:
+            slot = Argument("", [Phrase(slot.phrases[0].words[:-1], start=slot.phrases[0].start)])  # "call Leeds home"
+        elif word not in frame.adverbs:
+            return
+    following = arguments[at : at + 1]
+    if slot or (following and not following[0].preposition):
+        yield slot or following[0]
+    elif not following or following[0].phrases:
+        yield None
+
+
+def _is_filler(phrase: Phrase, wanted: tuple[str, ...]) -> bool:
+    """A direct object that a phrasing looks past: "work nights at", "move house to"."""
+    empty = (
+        phrase.vague
+        or phrase.pronoun in ("myself", "me")
+        or (phrase.bare and phrase.head in ("house", "job", "shift", "weekend"))
+    )
+    return empty and phrase.head not in wanted
+
+
+def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
+    relation, frame = phrasing.relation, clause.frame
+    kind = phrase.kind
+    if relation.name in ("owns", "uses", "subscribes_to") and not phrase.pronoun:
+        kind = kind or (rare_kind(phrase) if phrase.is_name or frame.verb in ("drive", "bank", "use") else None)
+        if (
+            frame.verb in ("drive", "ride")
+            and relation.name == "owns"
+            and phrase.determiner in ("a", "an")
+            and not phrase.vague
+        ):
+            return Fit.EVIDENT
+        if kind and kind.relation:
+            hosts = relation.name == "uses" and frame.verb == "go"
+            return Fit.EVIDENT if kind.relation == relation.name and not hosts else Fit.NO
+    if relation.name in ("member_of", "studies_at", "runs") and not phrase.pronoun:
+        wanted = {"member_of": "club", "studies_at": "school", "runs": "business"}[relation.name]
+        if kind and kind.type == wanted:
+            owned = relation.name == "runs" and frame.verb == "have" and phrase.lowers[0] != "own"
+            return (
+                Fit.POSSIBLE
+                if owned or (frame.verb in ("go", "be") and not phrase.is_name and wanted == "school")
+                else Fit.EVIDENT
+            )
+        if relation.name == "runs" and frame.verb in ("run", "own") and looks_like_firm(phrase):
+            return Fit.EVIDENT
+        found = fit(phrase, "organization", clause.discourse)
+        return found if frame.verb == "attend" and frame.tense == "present" else min(found, Fit.POSSIBLE)
+    if relation.name == "lives_in" and phrasing.needs_evidence and is_away(clause):
+        return Fit.NO
+    if relation.name == "works_at" and phrasing.needs_evidence:
+        brief = any(
+            (said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at"
+        )
+        if kind and kind.type != "business" and frame.verb != "join" or (frame.verb in ("be", "stay") and brief):
+            return Fit.NO
+        if frame.verb in ("move", "return", "go", "transfer") or (phrasing.words == ("with",)):
+            return Fit.EVIDENT if looks_like_firm(phrase) and phrase.is_name else Fit.NO
+    if relation.name == "led_by" and (
+        not (phrase.is_name or phrase.determiner == "the" or phrase.owner) or phrase.pronoun
+    ):
+        return Fit.NO
+    return fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
+
+
+def is_away(clause: Clause) -> bool:
+    """Whether being somewhere is a visit: the sentence says so, or the stay is short."""
+    for phrase in dates(clause.frame):
+        said = phrase.reading()
+        if phrase.length:
+            if phrase.length[1] in ("day", "week", "hour"):
+                return True
+        elif said and phrase.role != "since" and not phrase.lead.startswith("as of"):
+            stay = (said.last or said.first).end - said.first.start
+            if stay.days < 45 and (
+                phrase.role != "until" or abs((said.first.start.date() - clause.now.date()).days) < 45
+            ):
+                return True
+    return not clause.sentence.isdisjoint(_AWAY)
+
+
+def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
+    """Whether a phrasing may do without an object: "we broke up", "I moved here in May"."""
+    if phrasing.needs_evidence or not clause.people:
+        return False
+    if phrasing.sense == "end":
+        return not clause.frame.direct or clause.frame.verb == "be" or bool(phrasing.words)
+    here = bool(clause.frame.adverbs & {"here", "there"})
+    return phrasing.relation.name == "lives_in" and not phrasing.words and here
+
+
+def _claims(match: Match, clause: Clause) -> Iterator[Claim]:
+    relation, frame = match.phrasing.relation, clause.frame
+    if (
+        relation.name == "likes"
+        and frame.negated
+        and "never" not in frame.adverbs
+        and not frame.adverbs & {"anymore", "no longer"}
+    ):
+        relation, frame.adverbs = clause.catalogue["dislikes"], frame.adverbs - {"not"}
+    subjects = clause.subjects if relation.name not in PERSONAL else clause.people
+    if relation.name == "uses" and clause.subject and clause.subject.head in ("team", "company", "stack"):
+        subjects = [SPEAKER]
+    if not match.objects:
+        yield from _without_object(match, clause, subjects)
+    for subject in subjects:
+        for place, phrase in enumerate(match.objects):
+            claims = _one(subject, relation, phrase, match, clause)
+            if len(match.objects) > 1:
+                span = (phrase.start, phrase.end)
+                claims = [
+                    claim.model_copy(update={"also": claim.also or place > 0, "span": span, "instead": False})
+                    for claim in claims
+                ]
+            yield from denied(claims) if phrase.determiner == "no" else claims
+
+
+def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> Iterator[Claim]:
+    relation, frame = match.phrasing.relation, clause.frame
+    if relation.name == "has_partner" and len(subjects) == 2:
+        first, second = sorted(subjects, key=lambda mention: not mention.speaker)
+        yield from clause.claim(
+            first, relation.name, second.model_copy(update={"type": "person"}), match.phrasing.sense
+        )
+        return
+    value = clause.discourse.latest("place") if match.phrasing.sense != "end" else None
+    if frame.verb == "live" and "there" in frame.adverbs and value is None:
+        return
+    fields = (
+        {"replaces": clause.mention(frame.after("from")[0], "place")}
+        if frame.after("from") and match.phrasing.sense == "begin"
+        else {}
+    )
+    for subject in subjects:
+        ended = clause.claim(subject, relation.name, value, match.phrasing.sense, **fields)
+        if frame.verb in ("be", "live") and match.phrasing.sense == "end" and not dates(frame):
+            ended = [claim.model_copy(update={"aspect": Aspect.DENIED, "label": relation.asks[0]}) for claim in ended]
+        yield from ended
+        if "retire" in (frame.verb, *(p.head.removesuffix("d") for p in frame.direct)):
+            yield from clause.claim(
+                subject,
+                "works_as",
+                Mention(noun="retired", type="occupation"),
+                "begin" if frame.verb == "retire" else "state",
+                cues=("retire",),
+                wording=("is", "was"),
+            )
+
+
+def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, clause: Clause) -> list[Claim]:
+    frame, sense = clause.frame, match.phrasing.sense
+    kind = _kind_for(phrase, relation, frame)
+    expected = kind.type if kind and not relation.type else "" if relation.inverse else relation.type
+    value = clause.mention(phrase, expected)
+    if value is None:
+        return []
+    if relation.inverse:
+        person = subject if subject.type else subject.model_copy(update={"type": "person"})
+        return clause.claim(value, relation.name, person, sense)
+    if value.link and not value.name and relation.type != "person" and relation.name not in ("likes", "dislikes"):
+        return []
+    if relation.type == "person" and not phrase.owner and value.link == "":
+        value = value.model_copy(update={"type": "person"})
+    fields: dict[str, object] = {"scope": kind.scope if kind else ""}
+    if relation.name == "owns":
+        value = value if value.name else value.model_copy(update={"owner": subject})
+        fields["instead"] = (
+            frame.verb == "drive"
+            and not frame.adverbs & {"also", "too"}
+            and frame.tense == "present"
+            and not frame.negated
+        )
+    if relation.name in ("uses", "prefers", "drinks"):
+        fields["scope"] = _scope(phrase, relation, kind, frame)
+    if kind and _is_generic(phrase, kind) and (frame.negated or phrase.determiner == "no" or sense == "end"):
+        value, fields["label"] = None, phrase.words[-1].lower
+    if relation.name == "has_partner":
+        fields["label"] = value.noun if value and value.link else "partner"
+    if (
+        sense == "begin"
+        and (old := frame.after("from", "instead of"))
+        and relation.name != "owns"
+        and fit(old[0], relation.type, clause.discourse)
+    ):
+        fields["replaces"] = clause.mention(old[0], relation.type)
+    # A bare name after a light verb may be known already as something else: "back at Fernwick", "left Leeds".
+    fields["guessed"] = bool(
+        value and value.name and match.phrasing.needs_evidence and not kind and len(match.phrasing.words) <= 1
+    )
+    if relation.name not in ("lives_in", "works_at", "works_as"):
+        fields["details"] = details(frame, match.argument)
+    return clause.claim(subject, relation.name, value, sense, **fields)
+
+
+def _kind_for(phrase: Phrase, relation: Relation, frame: Frame) -> Kind | None:
+    kind = phrase.kind or rare_kind(phrase)
+    if kind and kind.relation == relation.name:
+        return kind
+    implied = {"drive": "car", "ride": "motorbike", "bank": "bank", "host": "cloud", "insure": "insurer"}.get(
+        frame.verb
+    )
+    return KINDS[implied] if implied and KINDS[implied].relation == relation.name else None
+
+
+def _is_generic(phrase: Phrase, kind: Kind) -> bool:
+    return len(phrase.core) == 1 and kind_named(phrase.core[0].lower) is not None and kind.type != "club"
+
+
+def _scope(phrase: Phrase, relation: Relation, kind: Kind | None, frame: Frame) -> str:
+    """What the thing is used or preferred for, since that is what another may replace it as."""
+    if relation.name == "drinks":
+        return next(
+            (
+                word.lower.split()[-1].removesuffix("s")
+                for word in frame.times
+                if word.time and word.time.role == "recurring"
+            ),
+            "",
+        )
+    if kind:
+        return kind.scope
+    if relation.name == "uses":
+        purpose = frame.after("for", "as")
+        named = purpose[0].kind if purpose else None
+        return (
+            named.scope
+            if named and named.scope
+            else " ".join(word.lemma for word in purpose[0].core)
+            if purpose
+            else ""
+        )
+    sort = phrase.kind or rare_kind(phrase)
+    return sort.nouns[0] if sort else phrase.head if len(phrase.core) > 1 else ""
+
+
+def details(frame: Frame, used: Argument | None) -> tuple[tuple[str, str], ...]:
+    """The other phrases of the clause, as said, where they name something."""
+    found = []
+    for argument in frame.arguments:
+        phrases = [phrase for phrase in argument.phrases if not phrase.pronoun and not phrase.vague]
+        if (
+            argument is not used
+            and argument.preposition
+            and phrases
+            and argument.preposition not in ("not", "instead of", "before", "after", "like", "than", "between")
+        ):
+            lead = phrases[0].determiner or ("their" if phrases[0].owner and phrases[0].owner.pronoun else "")
+            found.append((argument.preposition, f"{lead} {spelled(phrases[0].words)}".strip()))
+    return tuple(found[:2])
+
+
+def _job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
+    """A job is often told with its other half: "a nurse at Fernwick", "joined Fernwick as a nurse"."""
+    frame, first = clause.frame, claims[0]
+    said = {claim.relation for claim in claims}
+    extras = []
+    wanted = [
+        ("works_as", "works_at", ("at", "for", "with")),
+        ("works_at", "works_as", ("as",)),
+        ("studies", "studies_at", ("at",)),
+    ]
+    for have, relation, prepositions in wanted:
+        phrases = frame.after(*prepositions)
+        if have not in said or relation in said or not phrases:
+            continue
+        student = relation == "works_at" and first.object is not None and first.object.text.endswith("student")
+        relation = "studies_at" if student else relation
+        type_ = clause.catalogue[relation].type
+        if (
+            fit(phrases[0], type_, clause.discourse)
+            and (value := clause.mention(phrases[0], type_))
+            and (value.name or type_ == "occupation" or phrases[0].kind)
+        ):
+            update = {
+                "relation": relation,
+                "object": value,
+                "replaces": None,
+                "guessed": False,
+                "details": (),
+                "scope": "",
+            }
+            if first.aspect not in (Aspect.NEVER, Aspect.DENIED):
+                extras.append(first.model_copy(update={**update, "importance": clause.catalogue[relation].importance}))
+    if (
+        "works_as" in said
+        and "lives_in" not in said
+        and (place := frame.after("in"))
+        and frame.verb in ("be", "")
+        and first.aspect is Aspect.HOLDS
+    ):
+        if fit(place[0], "place", clause.discourse) is Fit.EVIDENT and not frame.after("at"):
+            extras.append(
+                first.model_copy(
+                    update={
+                        "relation": "lives_in",
+                        "object": clause.mention(place[0], "place"),
+                        "confidence": 0.7,
+                        "start": None,
+                    }
+                )
+            )
+    return extras

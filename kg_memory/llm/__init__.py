@@ -1,0 +1,1 @@
+"""What a language model adds, for users who name one."""

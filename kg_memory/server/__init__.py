@@ -1,0 +1,1 @@
+"""Memory as a service: REST, MCP and the graph browser."""
