@@ -10,17 +10,20 @@ import re
 import struct
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kg_memory.errors import ModelUnavailableError
-from kg_memory.recall.embedder import Embedder
+from kg_memory.recall.embedder import Embedder, LocalEmbedder
 
 Codes = NDArray[np.int8]
 
 PIECE_CHARS = 600
 MAX_PIECES = 64  # the rest of a longer message is found by its words
+_UNRELATED = ("Where is the nearest bakery?", "The invoice is overdue.", "Whales migrate south.", "I twisted my knee.")
 _FORMAT = 1
 _HEADER = struct.Struct("<BIH")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
@@ -51,10 +54,18 @@ def pieces(text: str) -> list[str]:
     return found[:MAX_PIECES]
 
 
+@dataclass(frozen=True)
+class Probe:
+    """A query's vector, and the cosine that this embedder gives to texts with nothing in common."""
+
+    code: Codes
+    baseline: float = 0.0
+
+
 class Encoder:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        self._mark = zlib.crc32(embedder.name.encode())
+        self.mark = zlib.crc32(embedder.name.encode())
 
     def codes(self, texts: Sequence[str]) -> Codes:
         """One row for each text."""
@@ -72,13 +83,25 @@ class Encoder:
         codes: Codes = np.rint(vectors * (127 / np.maximum(largest, 1e-30))).astype(np.int8)
         return codes
 
+    def probe(self, text: str) -> Probe:
+        return Probe(self.codes([text])[0], self._baseline)
+
+    @cached_property
+    def _baseline(self) -> float:
+        """Some models put all text within a narrow cone. The ranking's bars assume that unrelated text is near 0."""
+        if isinstance(self.embedder, LocalEmbedder):
+            return 0.0
+        vectors = self.codes(_UNRELATED).astype(np.float32)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+        return float(np.clip((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean(), 0, 0.95))
+
     def records(self, texts: Mapping[str, str]) -> dict[str, bytes]:
         """A record for each text that is not blank."""
         split = {id_: found for id_, text in texts.items() if (found := pieces(text))}
         if not split:
             return {}
         codes = self.codes([piece for found in split.values() for piece in found])
-        header, records, at = _HEADER.pack(_FORMAT, self._mark, codes.shape[1]), {}, 0
+        header, records, at = _HEADER.pack(_FORMAT, self.mark, codes.shape[1]), {}, 0
         for id_, found in split.items():
             records[id_] = header + codes[at : at + len(found)].tobytes()
             at += len(found)
@@ -86,7 +109,7 @@ class Encoder:
 
     def wrote(self, record: bytes) -> bool:
         """Whether the record comes from this embedder. No other can be compared with its vectors."""
-        return len(record) > _HEADER.size and _HEADER.unpack_from(record)[:2] == (_FORMAT, self._mark)
+        return len(record) > _HEADER.size and _HEADER.unpack_from(record)[:2] == (_FORMAT, self.mark)
 
 
 def unpack(record: bytes) -> tuple[int, bytes]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from itertools import islice
 
 from kg_ingest.words import words
 from kg_memory.recall.lexicon import STOP_WORDS, Lexicon, terms
@@ -81,10 +80,6 @@ class Facts:
             for end in range(start + 1, min(start + _LONGEST_NAME, len(said)) + 1):
                 found += self._called.get(" ".join(said[start:end]), [])[-3:]
         return [id_ for id_ in dict.fromkeys(found) if self.touching.get(id_)]
-
-    def around(self, entity_id: str, limit: int) -> list[int]:
-        """The latest facts of an entity, in time that does not follow its degree."""
-        return list(islice(reversed(self.touching.get(entity_id, {})), limit))
 
     def beside(self, edge: Edge) -> list[int]:
         """The facts before and after it on its timeline."""

@@ -82,7 +82,7 @@ class Approximation:
             self._snapshots.builder.release()
 
     def _build(self, codes: Codes, graph: Graph | None) -> None:
-        name = f"{self._name}{codes.shape[1]}"
+        name = f"{self._name}-{codes.shape[1]}"
         index = graph.index if graph else self._open(name, codes.shape[1])
         labels = np.frombuffer(b"".join(hashlib.blake2b(row, digest_size=8).digest() for row in codes), "<u8")
         distinct, places = np.unique(labels, return_index=True)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from kg_memory.derive.entities import owner_id
 from kg_memory.recall import snapshots
 from kg_memory.recall.encoding import Encoder
 from kg_memory.recall.facts import Facts
 from kg_memory.recall.hnsw import Approximation
 from kg_memory.recall.messages import Messages
+from kg_memory.recall.profile import Profiles
 from kg_memory.recall.vectors import Vectors
 from kg_memory.stores.protocol import Head, Reader, Store
 from kg_memory.view import View
@@ -24,13 +23,18 @@ _EMPTY_BYTES = 10_000
 class UserIndex:
     """Used under its lock."""
 
-    def __init__(self, epoch: str, encoder: Encoder, files: snapshots.Snapshots, threshold: int) -> None:
+    def __init__(
+        self, epoch: str, encoder: Encoder, count: Callable[[str], int], files: snapshots.Snapshots, threshold: int
+    ) -> None:
         self.lock = threading.RLock()
         self.epoch, self.version = epoch, 0
         self.uses: Mapping[str, Any] = {}
-        self.approximations = [Approximation(files, name, threshold) for name in ("messages", "facts")]
+        self.approximations = [
+            Approximation(files, f"{name}-{encoder.mark:x}", threshold) for name in ("messages", "facts")
+        ]
         self.messages, self.facts = Messages(Vectors(self.approximations[0])), Facts(Vectors(self.approximations[1]))
-        self.memo: dict[Any, Any] = {}
+        self.profiles = Profiles(self.facts, count)
+        self.foreign = False  # it has met another embedder's vectors, and left them out
         self._encoder, self._files = encoder, files
 
     def catch_up(self, reader: Reader, head: Head) -> None:
@@ -71,37 +75,42 @@ class UserIndex:
         return _EMPTY_BYTES + self.messages.size + self.facts.size
 
     def _usable(self, records: Mapping[str, bytes]) -> dict[str, bytes]:
-        return {id_: record for id_, record in records.items() if self._encoder.wrote(record)}
+        usable = {id_: record for id_, record in records.items() if self._encoder.wrote(record)}
+        self.foreign |= len(usable) < len(records)
+        return usable
 
 
 class IndexCache:
     """The least recently read go first. The one in use stays, even if it alone is over the limit."""
 
-    def __init__(self, store: Store, encoder: Encoder, limit_bytes: int, threshold: int) -> None:
+    def __init__(
+        self, store: Store, encoder: Encoder, count: Callable[[str], int], limit_bytes: int, threshold: int
+    ) -> None:
         self._store, self._encoder, self._limit, self._threshold = store, encoder, limit_bytes, threshold
+        self._count = count
         self._indexes: OrderedDict[str, UserIndex] = OrderedDict()
         self._sizes: dict[str, int] = {}
         self._lock, self._builder = threading.Lock(), threading.Lock()
         self.size = 0
 
-    @contextmanager
-    def open(self, view: View) -> Iterator[UserIndex]:
-        """The user's index, locked, with every write that was committed before this call."""
+    def current(self, view: View) -> UserIndex:
+        """The user's index, with every write that was committed before this call."""
         user_id, head = view.user_id, view.reader.head()
         with self._lock:
             index, stale = self._indexes.get(user_id), None
             if index is None or index.epoch != head.epoch:
                 stale, files = index, snapshots.Snapshots(self._store, user_id, head.epoch, self._builder)
-                index = self._indexes[user_id] = UserIndex(head.epoch, self._encoder, files, self._threshold)
+                index = self._indexes[user_id] = UserIndex(
+                    head.epoch, self._encoder, self._count, files, self._threshold
+                )
             self._indexes.move_to_end(user_id)
         if stale:
             stale.stop()
-        try:
-            with index.lock:
-                index.catch_up(view.reader, head)
-                yield index
-        finally:
-            self._account(user_id, index)
+        with index.lock:
+            index.catch_up(view.reader, head)
+            size = index.size
+        self._account(user_id, index, size)
+        return index
 
     def settle(self) -> None:
         """Wait for any build in the background."""
@@ -124,8 +133,8 @@ class IndexCache:
         for index in filter(None, indexes):
             index.stop()
 
-    def _account(self, user_id: str, index: UserIndex) -> None:
-        size, evicted = index.size, []
+    def _account(self, user_id: str, index: UserIndex, size: int) -> None:
+        evicted = []
         with self._lock:
             if self._indexes.get(user_id) is index:
                 self.size += size - self._sizes.get(user_id, 0)
@@ -138,7 +147,3 @@ class IndexCache:
     def _pop(self, user_id: str) -> UserIndex | None:
         self.size -= self._sizes.pop(user_id, 0)
         return self._indexes.pop(user_id, None)
-
-
-def owner_name(facts: Facts, user_id: str) -> str:
-    return facts.names.get(owner_id(user_id), "User")

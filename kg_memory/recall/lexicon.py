@@ -6,14 +6,16 @@ import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from kg_ingest.words import stem, words
-from kg_memory.recall.columns import Scores, grown
+from kg_memory.recall.columns import Mask, Scores, Slots, best, grown
 
 K1, B = 1.2, 0.6
+_UNSEEN = 20  # documents taken to exist besides, so that a word in all of a new user's few is not worthless
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did
     didn do does doesn doing don for from had has have having he her here hers herself him himself his how i if in into
@@ -39,6 +41,28 @@ def terms(text: str) -> list[str]:
     return found
 
 
+@dataclass(frozen=True)
+class Matches:
+    """`scores` is by slot. `slots` and `gains` list the documents of each term in turn, `sizes` of them."""
+
+    scores: Scores
+    slots: Slots
+    gains: Scores
+    sizes: list[int]
+
+    def best(self, count: int, allowed: Mask | None) -> Slots:
+        slots = self.slots if allowed is None else self.slots[allowed[self.slots]]
+        slots = np.unique(slots[best(self.scores[slots], count * min(len(self.sizes), 3))])
+        return slots[best(self.scores[slots], count)]
+
+    def by_term(self, places: Slots, width: int) -> Scores:
+        """Each term's gains as a row, with a slot's in the column that `places` gives. Column 0 stays empty."""
+        table = np.zeros((max(1, len(self.sizes)), width), np.float32)
+        table[np.arange(len(self.sizes)).repeat(self.sizes), places[self.slots]] = self.gains
+        table[:, 0] = 0
+        return table
+
+
 class Lexicon:
     """Documents are numbered by the caller. Taking one out leaves no trace in any score."""
 
@@ -47,17 +71,21 @@ class Lexicon:
         self._lengths = np.zeros(0, np.float32)
         self._documents = self._total = 0
 
-    def add(self, slot: int, found: Sequence[str]) -> None:
+    def add(self, slot: int, found: Sequence[str], recent: int = 0) -> float:
+        """Returns the share of its terms that are new since the document in slot `recent`."""
         self._lengths = grown(self._lengths, slot + 1)
         self._lengths[slot] = len(found)
         self._documents += 1
         self._total += len(found)
-        for term, count in Counter(found).items():
+        counts, new = Counter(found), 0
+        for term, count in counts.items():
             posting = self._postings.get(term)
             if posting is None:
                 posting = self._postings[term] = array("i"), array("i")
+            new += not posting[0] or posting[0][-1] < recent
             posting[0].append(slot)
             posting[1].append(count)
+        return new / (len(counts) + 1)
 
     def remove(self, slot: int, found: Sequence[str]) -> None:
         """`found` is what the document was added with."""
@@ -70,27 +98,26 @@ class Lexicon:
             if not slots:
                 del self._postings[term]
 
-    def frequency(self, term: str) -> int:
-        posting = self._postings.get(term)
-        return len(posting[0]) if posting else 0
-
-    def rarity(self, term: str) -> float:
-        """Inverse document frequency, from 1 for a term in one document or none, to near 0 for one in all."""
-        size = self._documents + 1
-        return math.log((size + 1) / (max(self.frequency(term), 1) + 0.5)) / math.log((size + 1) / 1.5)
-
-    def scores(self, weights: Mapping[str, float], size: int) -> Scores:
-        """For each of `size` slots. A term that stands once in a document of average length adds its weight."""
-        known = [(self._postings[term], weight) for term, weight in weights.items() if term in self._postings]
+    def match(self, found: Sequence[str], size: int) -> Matches:
+        """BM25 over `size` slots. A rare term adds about 1, over the root of what all of the terms could add."""
+        postings = [self._postings[term] for term in found if term in self._postings]
+        sizes = [len(posting[0]) for posting in postings]
+        rarities = [self._rarity(holders) for holders in sizes]
+        scale = (K1 + 1) / math.sqrt(max(1, sum(rarities) + len(found) - len(postings)))
+        slots = np.frombuffer(b"".join(posting[0] for posting in postings), np.intc).astype(np.intp)
+        counts = np.frombuffer(b"".join(posting[1] for posting in postings), np.intc).astype(np.float32)
+        damping = self._lengths[slots] * (K1 * B * self._documents / max(1, self._total)) + K1 * (1 - B)
+        gains = (
+            np.array([scale * rarity for rarity in rarities], np.float32).repeat(sizes) * counts / (counts + damping)
+        )
         scores = np.zeros(size, np.float32)
-        if known:
-            slots = np.frombuffer(b"".join(posting[0] for posting, _ in known), np.intc).astype(np.intp)
-            counts = np.frombuffer(b"".join(posting[1] for posting, _ in known), np.intc).astype(np.float32)
-            each = np.array([weight * (K1 + 1) for _, weight in known], np.float32)
-            damping = self._lengths[slots] * (K1 * B * self._documents / self._total) + K1 * (1 - B)
-            gains = each.repeat([len(posting[0]) for posting, _ in known]) * counts / (counts + damping)
-            np.add.at(scores, slots, gains)
-        return scores
+        np.add.at(scores, slots, gains)
+        return Matches(scores, slots, gains, sizes)
+
+    def _rarity(self, holders: int) -> float:
+        """Inverse document frequency: 1 for a term in one document, and less the more hold it."""
+        size = self._documents + _UNSEEN
+        return math.log(size / (holders + 0.5)) / math.log(size / 1.5)
 
     @property
     def size(self) -> int:

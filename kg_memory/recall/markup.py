@@ -10,10 +10,12 @@ PROFILE_END = " (from memory)"
 # `str.split` knows every line break. These are the other controls, and those that reverse the reading order.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]")
 _END = r"[ \t]*(?:\r?\n|\Z)"
+_DATE = r"\d{3}[-\dTs:]*+"
+_DATES = rf"(?:undated|(?:(?:since|from|by|until|ended[ ]by|to)[ ]|{_DATE},?[ ])*{_DATE})(?:;[ ][a-z ,]+)*"
 _BLOCK = re.compile(
     rf"""^[ \t>]*(?:
         About\ [^\r\n:]+:\ [^\r\n]*{re.escape(PROFILE_END)}{_END}
-      | {FACTS_HEADING}{_END}(?:[ \t>]*-\ [^\r\n]*\((?:[^()\r\n]*\d{{3}}|undated)[^()\r\n]*\){_END})+
+      | {FACTS_HEADING}{_END}(?:[ \t>]*-\ [^\r\n]*\({_DATES}\){_END})+
       | Said\ on\ \d{{4}}-\d\d-\d\d:{_END}(?:[ \t>]*-\ [^\r\n:]+:\ [^\r\n]*(?:\r?\n|\Z))+
     )""",
     re.MULTILINE | re.VERBOSE,

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import datetime
 
+from kg_ingest.periods import wall
 from kg_memory.recall.facts import Facts, is_standing
 from kg_memory.recall.markup import PROFILE_END, label, one_line
 from kg_memory.recall.wording import marks
@@ -13,28 +16,57 @@ from kg_memory.view import View
 
 MAX_WORDS = 120
 SHARE = 0.25
+_VITAL_TOKENS = 60  # allergies and instructions may take this much of a small budget, since missing one does harm
+_MISSES = 5
 
 
 @dataclass(frozen=True)
 class Profile:
-    line: str = ""
-    edges: tuple[Edge, ...] = ()
+    name: str = ""
+    phrases: dict[str, str] = field(default_factory=dict)  # by fact id
+
+    def line(self, without: Collection[str] = ()) -> str:
+        kept = [phrase for id_, phrase in self.phrases.items() if id_ not in without]
+        return f"About {self.name}: {'; '.join(kept)}.{PROFILE_END}" if kept else ""
 
 
-def build(facts: Facts, view: View, count: Callable[[str], int] | None = None, budget: int = 0) -> Profile:
-    """Within a quarter of the budget. Allergies and instructions may take more, since missing one does harm."""
-    edges = [facts.edges[slot] for slot in facts.notable.get(view.me, ())]
-    edges = sorted((edge for edge in edges if view.shows(edge)), key=_precedence)
-    chosen, phrases, line = list[Edge](), list[str](), ""
-    for edge in edges[:MAX_WORDS]:
-        phrase = _phrase(edge, view)
-        longer = f"About {label(edge.subject)}: {'; '.join([*phrases, phrase])}.{PROFILE_END}"
-        room = budget if is_standing(edge) else budget * SHARE
-        if phrase not in phrases and len(longer.split()) <= MAX_WORDS and (count is None or count(longer) <= room):
-            chosen.append(edge)
-            phrases.append(phrase)
-            line = longer
-    return Profile(line, tuple(chosen))
+class Profiles:
+    """Keeps the last one, which holds until one of its subject's facts is written, begins or ends."""
+
+    def __init__(self, facts: Facts, count: Callable[[str], int]) -> None:
+        self._facts, self._count = facts, count
+        self._subject: tuple[str, int] | None = None
+        self._edges: list[Edge] = []
+        self._turns: list[datetime] = []
+        self._kept: tuple[object, Profile] = None, Profile()
+
+    def get(self, view: View, budget: int | None = None) -> Profile:
+        if (subject := (view.me, self._facts.revisions.get(view.me, 0))) != self._subject:
+            self._subject = subject
+            self._edges = [self._facts.edges[slot] for slot in self._facts.notable.get(view.me, ())]
+            self._edges.sort(key=_precedence)
+            self._turns = sorted(bound.effective for edge in self._edges for bound in (edge.start, edge.end) if bound)
+        key = subject, budget, view.as_of, [bisect_right(self._turns, now) for now in (view.now, wall(view.now))]
+        if key != self._kept[0]:
+            self._kept = key, self._build(view, budget)
+        return self._kept[1]
+
+    def _build(self, view: View, budget: int | None) -> Profile:
+        profile, misses = Profile(), 0
+        for edge in filter(view.shows, self._edges):
+            if (phrase := _phrase(edge, view)) in profile.phrases.values():
+                continue
+            longer = Profile(label(edge.subject), {**profile.phrases, edge.id: phrase})
+            line = longer.line()
+            if len(line.split()) <= MAX_WORDS and (budget is None or self._count(line) <= _room(edge, budget)):
+                profile = longer
+            elif (misses := misses + 1) >= _MISSES and not is_standing(edge):
+                break
+        return profile
+
+
+def _room(edge: Edge, budget: int) -> float:
+    return max(budget * SHARE, min(budget, _VITAL_TOKENS) if is_standing(edge) else 0)
 
 
 def _precedence(edge: Edge) -> tuple[object, ...]:
@@ -43,9 +75,8 @@ def _precedence(edge: Edge) -> tuple[object, ...]:
 
 
 def _phrase(edge: Edge, view: View) -> str:
-    text = one_line(edge.text).removesuffix(".")
-    subject = one_line(edge.subject)
-    if text.casefold().startswith(f"{subject} ".casefold()):
+    text, subject = one_line(edge.text).removesuffix("."), one_line(edge.subject)
+    if text[: len(subject) + 1].casefold() == f"{subject} ".casefold():
         text = text[len(subject) + 1 :]
     noted = marks(edge, "current" if view.as_of else edge.status(view.now))
     return f"{text} ({', '.join(noted)})" if noted else text

@@ -1,59 +1,152 @@
-"""One ranking of facts and messages."""
+"""The ranking of messages: by their own match, the turns around them, and who said them when."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from kg_memory.recall.columns import Mask, best
-from kg_memory.recall.facts import Facts
+from kg_memory.recall.columns import Mask, Scores, Slots, best
+from kg_memory.recall.encoding import Probe
+from kg_memory.recall.lexicon import Matches
 from kg_memory.recall.messages import Messages
-from kg_memory.recall.query import Query
-from kg_memory.view import View
+from kg_memory.recall.query import DAY, Query, Span
+from kg_memory.recall.weights import Weights
 
-FLOOR = 0.25
-
-
-@dataclass
-class Hit:
-    slot: int
-    score: float
-    parts: dict[str, float]
+# A match is about a cosine. Under FLOOR it is noise; from SURE on, the query is plainly about something stored.
+FLOOR, SURE = 0.15, 0.42
+_NOISE_RANK = 60  # what this many turns match as well says nothing of their neighbours
+_FEEDBACK_HITS = 8
+_NEAR = 7 * DAY
+_HALF_LIFE = 180 * DAY
 
 
-def rank_facts(facts: Facts, query: Query, view: View, count: int, allowed: Mask | None) -> list[Hit]:
-    weights = {term: facts.lexicon.rarity(term) for term in query.terms}
-    lexical = facts.lexicon.scores(weights, facts.count) / max(1, sum(weights.values()))
-    found = np.union1d(facts.vectors.nearest(query.code, count, allowed), best(lexical, count))
-    hits = {}
-    for slot, meaning in zip(found.tolist(), facts.vectors.cosines(query.code, found).tolist(), strict=True):
-        if slot in facts.edges and (allowed is None or allowed[slot]):
-            parts = {"meaning": meaning, "words": 0.5 * float(lexical[slot])}
-            hits[slot] = Hit(slot, sum(parts.values()), parts)
-    for hit in sorted(hits.values(), key=lambda hit: -hit.score)[:3]:
-        for slot in facts.beside(facts.edges[hit.slot]):
-            if (allowed is None or allowed[slot]) and (slot not in hits or hits[slot].score < 0.8 * hit.score):
-                hits[slot] = Hit(slot, 0.8 * hit.score, {"graph": 0.8 * hit.score})
-    shown = [hit for hit in hits.values() if view.shows(facts.edges[hit.slot], history=True)]
-    return sorted(shown, key=lambda hit: -hit.score)
+@dataclass(frozen=True)
+class Ranking:
+    """Related messages, in no order. `parts` has a row for each name, and sums to `scores`."""
+
+    slots: Slots
+    scores: Scores
+    names: tuple[str, ...]
+    parts: Scores
+
+    def parts_of(self, place: int) -> dict[str, float]:
+        return dict(zip(self.names, self.parts[:, place].tolist(), strict=True))
 
 
-def rank_messages(messages: Messages, query: Query, count: int, allowed: Mask | None) -> list[Hit]:
-    weights = {term: messages.lexicon.rarity(term) for term in query.terms}
-    lexical = messages.lexicon.scores(weights, messages.count) / max(1, sum(weights.values()))
-    found = np.union1d(messages.vectors.nearest(query.code, count, allowed), best(lexical, count))
-    found = np.unique(np.concatenate([found, messages.before[found], messages.after[found]]))
-    found = found[(messages.alive if allowed is None else allowed)[found]]
-    own = np.zeros(messages.count)
-    meaning = messages.vectors.cosines(query.code, found)
-    own[found] = meaning + lexical[found]
-    context = 0.4 * own[messages.before[found]] + 0.2 * own[messages.after[found]]
-    named = [number for name, number in messages.speakers.items() if name in query.words]
-    speaker = 0.3 * np.isin(messages.speaker[found], named) - 0.2 * messages.assistant[found]
-    parts = {"meaning": meaning, "words": lexical[found], "context": context, "speaker": speaker}
-    scores = own[found] + context + speaker
-    return [
-        Hit(int(found[at]), float(scores[at]), {name: float(part[at]) for name, part in parts.items()})
-        for at in np.argsort(-scores)[:count]
-    ]
+def rank(
+    messages: Messages,
+    query: Query,
+    probe: Probe,
+    sourced: Mapping[int, float],
+    now: float,
+    count: int,
+    allowed: Mask | None,
+    w: Weights,
+) -> Ranking:
+    """`sourced` gives the scores of facts by their source's slot. `count` candidates come from each source."""
+    matches = messages.lexicon.match(query.terms if w.words else [], messages.count)
+    spans = query.spans if w.said_then else []
+    slots = _candidates(messages, probe, matches, spans, sourced, count, allowed, w)
+    # From here on a message is known by its place among the candidates. Place 0 is no message.
+    place = np.zeros(messages.count, np.intp)
+    place[slots] = np.arange(len(slots))
+    before, after = place[messages.before[slots]], place[messages.after[slots]]
+    earlier = before[before]
+
+    meaning = w.meaning * messages.vectors.cosines(probe, slots)
+    by_term = matches.by_term(place, len(slots))
+    words = w.words * by_term.sum(axis=0)
+    match = meaning + words
+    match[0] = 0
+    noise = np.partition(match, -_NOISE_RANK)[-_NOISE_RANK] if len(match) > _NOISE_RANK else 0
+    lift = np.maximum(match - max(noise, FLOOR), 0)
+
+    around = np.maximum(np.maximum(by_term, by_term[:, before]), np.maximum(by_term[:, earlier], by_term[:, after]))
+    sittings, best_of = messages.sitting[slots], np.zeros(messages.count)
+    np.maximum.at(best_of, sittings, lift)
+    nearby = w.reply * (lift * messages.asks[slots])[before] + w.sequel * lift[earlier]
+    context = w.window * around.sum(axis=0) + nearby + w.sitting * best_of[sittings]
+
+    assistant = messages.assistant[slots]
+    speaker = assistant * (w.assistant if query.asks_assistant else -w.assistant)
+    for number in query.speakers:
+        speaker += w.speaker * (messages.speaker[slots] == number)
+    graph = np.zeros(len(slots))
+    graph[place[list(sourced)]] = list(sourced.values())
+    nearness = _nearness(messages.clock[slots], spans)
+    dates = w.said_then * nearness
+    if spans:
+        likely = best(match + dates, count)
+        dates[likely] += [w.about_then * messages.speaks_of(slot, spans) for slot in slots[likely].tolist()]
+    feedback: Scores = np.zeros(len(slots))
+    if w.feedback and w.meaning and lift.any():
+        leaders = best(match + speaker, _FEEDBACK_HITS)
+        if (leaders := leaders[lift[leaders] > 0]).size:
+            feedback = w.feedback * messages.vectors.likeness(slots[leaders], slots)
+
+    parts = {
+        "meaning": w.own * meaning,
+        "words": w.own * words,
+        "context": context,
+        "feedback": feedback,
+        "graph": w.source * graph,
+        "dates": dates,
+        "speaker": speaker,
+        "importance": w.telling * messages.telling[slots],
+        "recency": w.recency * np.exp2(np.minimum(messages.instant[slots] - now, 0) / _HALF_LIFE),
+    }
+    # Being by the right speaker, or recent, orders what is related. It makes nothing related.
+    evidence = np.maximum(np.maximum(match, graph), SURE * (nearness == 1))
+    evidence[0] = 0
+    borrowed = np.maximum(np.maximum(evidence[before], evidence[after]), evidence[earlier]) * bool(w.window)
+    least = bar(evidence.max()) if w.selective else -np.inf
+    kept = np.flatnonzero(np.maximum(evidence, evidence / 2 + borrowed / 2)[1:] >= least) + 1
+    table = np.array(list(parts.values()))[:, kept]
+    return Ranking(slots[kept], table.sum(axis=0), tuple(parts), table)
+
+
+def bar(strongest: float) -> float:
+    """The match that a row needs. The weaker the best one is, the likelier it is that all of them are chance."""
+    return FLOOR + max(0.0, SURE - strongest)
+
+
+def _candidates(
+    messages: Messages,
+    probe: Probe,
+    matches: Matches,
+    spans: list[Span],
+    sourced: Mapping[int, float],
+    count: int,
+    allowed: Mask | None,
+    w: Weights,
+) -> Slots:
+    """Sorted, so slot 0 comes first."""
+    usable = messages.alive if allowed is None else allowed
+    found = [matches.best(count, allowed), np.fromiter(sourced, np.intp)]
+    if w.meaning:
+        found.append(messages.vectors.nearest(probe.code, count, allowed))
+    for start, end in spans[:3]:
+        then = np.flatnonzero(usable & (messages.clock >= start) & (messages.clock < end + _NEAR))
+        then = then[best(matches.scores[then] + 1e-6 * (messages.clock[then] < end), 20 * count)]
+        inside = messages.clock[then] < end
+        found.append(then[best(messages.vectors.cosines(probe, then) + matches.scores[then] + 0.1 * inside, count)])
+    seeds = np.concatenate(found)
+    chosen = np.zeros(messages.count, np.bool_)
+    chosen[seeds] = True
+    for step in (messages.before, messages.after) if w.window else ():
+        chosen[near := step[seeds]] = True
+        chosen[step[near]] = True
+    chosen &= usable[: messages.count]
+    chosen[0] = True
+    return np.flatnonzero(chosen)
+
+
+def _nearness(clock: Scores, spans: list[Span]) -> Scores:
+    """1 within a span. It falls more slowly after it, since people tell of things once they have happened."""
+    nearness = np.zeros(len(clock))
+    for start, end in spans:
+        gap = np.maximum(np.maximum(2 * (start - clock), clock - end + 1), 0)
+        nearness = np.maximum(nearness, np.exp(-np.minimum(gap / _NEAR, 50)))
+    return nearness

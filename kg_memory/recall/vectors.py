@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
+import simsimd
 
 from kg_memory.errors import ModelUnavailableError
-from kg_memory.recall.columns import Mask, Scores, Slots, best, grown
-from kg_memory.recall.encoding import Codes, unpack
+from kg_memory.recall.columns import Mask, Scores, Slots, best, grown, runs
+from kg_memory.recall.encoding import Codes, Probe, unpack
 from kg_memory.recall.hnsw import LINKS, Approximation
 
 
@@ -52,7 +53,7 @@ class Vectors:
         self._codes, self._scales = grown(self._codes, end), grown(self._scales, end)
         self._owners = grown(self._owners, end)
         self._codes[start:end], self._owners[start:end] = codes, np.repeat(slots, counts)
-        self._scales[start:end] = np.maximum(_dots(codes, codes), 1) ** -0.5
+        self._scales[start:end] = np.maximum(np.asarray(simsimd.dot(codes, codes)), 1) ** -0.5
         self._first[slots], self._counts[slots] = start + counts.cumsum() - counts, counts
         self._rows = end
 
@@ -82,22 +83,31 @@ class Vectors:
         scores = np.concatenate([_dots(self._codes[found], query) * self._scales[found], scores])
         return self._owners.take(rows.take(best(scores, count)))
 
-    def cosines(self, query: Codes, slots: Slots) -> Scores:
+    def cosines(self, probe: Probe, slots: Slots) -> Scores:
+        """With the probe's baseline as 0."""
         if self._rows == 1 or not len(slots):
-            return np.zeros(len(slots), np.float32)
-        rows, counts = self._first[slots], self._counts[slots]
-        starts = None
-        if (total := counts.sum()) > len(slots):
-            starts = counts.cumsum() - counts
-            rows = np.arange(total) + (rows - starts).repeat(counts)
-        scores = _dots(self._codes.take(rows, axis=0), query) * self._scales[rows]
-        scores *= max(float(_dots(query, query)[0]), 1) ** -0.5
+            return np.zeros(len(slots))
+        rows, counts, starts = self._first[slots], self._counts[slots], None
+        if counts.sum() > len(slots):
+            rows, starts = runs(rows, counts), counts.cumsum() - counts
+        scores = _dots(self._codes.take(rows, axis=0), probe.code) * self._scales[rows]
+        scores *= max(_dots(probe.code, probe.code)[0], 1) ** -0.5
+        if probe.baseline:
+            scores = np.maximum(scores - probe.baseline, 0) / (1 - probe.baseline)
         return scores if starts is None else np.maximum.reduceat(scores, starts)
 
-    def directions(self, slots: Slots) -> Scores:
-        """The unit vector of each slot's first piece."""
+    def likeness(self, leaders: Slots, slots: Slots) -> Scores:
+        """Each slot's cosine with what sets the leaders apart from the rest of these slots."""
+        if self._rows == 1:
+            return np.zeros(len(slots))
+        direction = self._mean(leaders) - self._mean(slots[:: 1 + len(slots) // 48])
+        code = (direction * (127 / max(np.abs(direction).max(), 1e-9))).astype(np.int8)
+        return self.cosines(Probe(code), slots)
+
+    def _mean(self, slots: Slots) -> Scores:
         rows = self._first[slots]
-        return self._codes[rows] * self._scales[rows, None]
+        mean: Scores = self._scales[rows] @ self._codes.take(rows, axis=0).astype(np.float32) / len(rows)
+        return mean
 
     @property
     def size(self) -> int:
@@ -112,9 +122,9 @@ class Vectors:
         if dimensions != self._codes.shape[1]:
             raise ModelUnavailableError(
                 f"The embedder has given vectors of length {self._codes.shape[1]} and of length {dimensions} "
-                "under one name. Run `kg-memory reembed --all`."
+                "under one name. Give the new model a name of its own, and run `kg-memory reembed`."
             )
 
 
 def _dots(rows: Codes, query: Codes) -> Scores:
-    return np.asarray(np.einsum("...j,...j", rows, query, dtype=np.float32, casting="unsafe")).reshape(-1)
+    return np.asarray(simsimd.dot(rows, query)).reshape(-1)

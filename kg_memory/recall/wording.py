@@ -2,35 +2,49 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from collections.abc import Collection
 
+from kg_ingest.dates import resolve_relative
+from kg_memory.recall.encoding import sentences
+from kg_memory.recall.lexicon import terms
 from kg_memory.recall.markup import label, one_line
 from kg_memory.records import Edge
 from kg_memory.results import Episode, Fact
 
 DOUBTFUL = 0.6
+_STATUS_MARKS = {"planned": "planned", "unconfirmed": "planned, unconfirmed", "cancelled": "plan cancelled"}
 
 
 def marks(fact: Fact | Edge, status: str) -> list[str]:
     """What a reader must know before relying on it. An event that is over is still true."""
-    found = []
-    if status == "past" and fact.kind != "episodic":
-        found.append("outdated")
-    elif status in ("planned", "unconfirmed", "cancelled"):
-        found.append({"unconfirmed": "planned, unconfirmed", "cancelled": "plan cancelled"}.get(status, status))
-    return [*found, "doubtful"] if fact.confidence < DOUBTFUL else found
+    mark = "outdated" if status == "past" and fact.kind != "episodic" else _STATUS_MARKS.get(status)
+    return [word for word in (mark, "doubtful" if fact.confidence < DOUBTFUL else None) if word]
 
 
-def fact_line(fact: Fact, then: datetime | None = None) -> str:
+def fact_line(fact: Fact) -> str:
     return f"- {one_line(fact.text)} ({'; '.join([fact.dates or 'undated', *marks(fact, fact.status)])})"
 
 
-def speaker_of(episode: Episode, owner: str) -> str:
+def message_line(episode: Episode, owner: str, text: str) -> str:
+    """`text` is the message or a part of it. A relative date in it is followed by the date that it meant."""
     if episode.role == "user":
-        return label(episode.speaker or owner)
-    role = episode.role.capitalize()
-    return label(f"{role} {episode.speaker}" if episode.speaker else role)
+        name = episode.speaker or owner
+    else:
+        name = f"{episode.role.capitalize()} {episode.speaker or ''}"
+    return f"- {label(name)}: {resolve_relative(one_line(text), episode.observed_at)}"
 
 
-def message_line(episode: Episode, owner: str, text: str | None = None) -> str:
-    return f"- {speaker_of(episode, owner)}: {one_line(episode.text if text is None else text)}"
+def excerpt(text: str, wanted: Collection[str], characters: int) -> str:
+    """The sentence with the most of these terms, and as many after and before it as fit. Cuts are marked."""
+    found = sentences(text, max(characters, 20))
+    held = [set(terms(sentence)).intersection(wanted) for sentence in found]
+    rarity = {term: 1 / sum(term in each for each in held) for term in set[str]().union(*held)}
+    first = last = max(range(len(found)), key=lambda place: sum(rarity[term] for term in held[place]))
+    size = len(found[first])
+    while last + 1 < len(found) and size + len(found[last + 1]) < characters:
+        last += 1
+        size += len(found[last]) + 1
+    while first and size + len(found[first - 1]) < characters:
+        first -= 1
+        size += len(found[first]) + 1
+    return " ".join(["[...]"] * (first > 0) + found[first : last + 1] + ["[...]"] * (last + 1 < len(found)))
