@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
 from kg_ingest.claims import Claim
+from kg_ingest.errors import ExtractionError
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Extraction:
     dropped: list[tuple[int, str]] = field(default_factory=list)  # with the reason
     summary: str = ""
     usage: dict[str, int] = field(default_factory=dict)  # calls, input_tokens, output_tokens
+
+
+class FailedCallError(ExtractionError):
+    """A language model failed. `usage` holds what had been spent by then."""
+
+    def __init__(self, message: str, usage: Mapping[str, int] | None = None) -> None:
+        super().__init__(message)
+        self.usage = dict(usage or {})
 
 
 class Extractor(Protocol):
