@@ -100,7 +100,7 @@ def print_timelines(facts: Sequence[Fact], today: datetime) -> None:
     drawn = ""
     for _, group in groupby(facts, lambda fact: (fact.subject_id, fact.relation, fact.scope)):
         line, grid = list(group), rows()
-        scope = f" ({line[0].scope})" if line[0].scope else ""
+        scope = f" ({line[0].scope})" if line[0].scope not in ("", line[0].relation) else ""
         say(f"{line[0].subject}: {line[0].relation.replace('_', ' ')}{scope}", "bold")
         for fact in line:
             drawn += (drawing := bar(fact, axis, today))
