@@ -57,7 +57,8 @@ def print_facts(facts: Sequence[Fact], *, ids: bool = False) -> None:
 
 
 def print_answer(answer: Answer) -> None:
-    say(answer.text, "bold")
+    out = console()
+    out.print(text(answer.text, "bold"), soft_wrap=not out.is_terminal)
     _print_facts([(text("-", "dim"), fact) for fact in answer.facts], 2)
 
 
