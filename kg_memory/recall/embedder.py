@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from pathlib import Path
-from threading import RLock
+from threading import Lock
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +20,8 @@ MAX_TOKENS = 256
 BATCH_INPUTS, BATCH_BYTES = 2048, 300_000
 TIMEOUT_SECONDS = 60
 
+_loading = Lock()
+
 
 class Embedder(Protocol):
     name: str
@@ -30,23 +32,21 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
-    """MiniLM, quantized. Its tokenizer also counts the tokens of a block, so each part loads on its own."""
+    """MiniLM, quantized. Its tokenizer also counts the tokens of a block, so each part loads on its own, once a process."""
 
     name = EMBEDDING_MODEL
 
     def __init__(self, config: Config) -> None:
-        self._config, self._loading = config, RLock()
+        self._config = config
 
     def embed(self, texts: Sequence[str]) -> ArrayLike:
         """Each text runs alone, because a quantized model's output varies with the batch."""
-        with self._loading:
-            session = self._session
         vectors = []
         for text in texts:
             tokens = self.tokens(text)
             ids = np.array([tokens[:-1][: MAX_TOKENS - 1] + tokens[-1:]], np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            vectors.append(session.run(None, feed)[0][0].sum(axis=0))
+            vectors.append(self._session.run(None, feed)[0][0].sum(axis=0))
         return vectors
 
     def tokens(self, text: str) -> list[int]:
@@ -56,30 +56,38 @@ class LocalEmbedder:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        path = self._file("tokenizer.json")
-        try:
-            return Tokenizer.from_file(str(path)).compile()
-        except Exception as error:  # the library raises nothing narrower
-            raise _damaged(path, error) from error
+        return self._load("tokenizer.json", _open_tokenizer)
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
+        return self._load("onnx/model_quantized.onnx", _open_session)
 
-        path, options = self._file("onnx/model_quantized.onnx"), onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        try:
-            return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # the library's errors share no base
-            raise _damaged(path, error) from error
-
-    def _file(self, name: str) -> Path:
+    def _load(self, name: str, opener: Callable[[Path], Any]) -> Any:
         folder = self._config.embedding_dir or embedding_folder(self._config.cache_dir)
-        if not (folder / name).is_file():
+        path = (folder / name).absolute()
+        if not path.is_file():
             raise ModelUnavailableError(f"{folder} has no {name}. It should hold that file of {EMBEDDING_MODEL}.")
-        return folder / name
+        try:
+            with _loading:
+                return opener(path)
+        except Exception as error:  # the two libraries' errors share no narrower base
+            raise ModelUnavailableError(f"Cannot load {path}: {error}. Replace it, or remove its folder.") from error
+
+
+@cache
+def _open_tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(str(path)).compile()
+
+
+@cache
+def _open_session(path: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
 class RemoteEmbedder:
@@ -143,7 +151,3 @@ def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
         size += length
     if batch:
         yield batch
-
-
-def _damaged(path: Path, error: Exception) -> ModelUnavailableError:
-    return ModelUnavailableError(f"Cannot load {path}: {error}. Remove the model's folder to fetch it again.")

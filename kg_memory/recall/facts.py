@@ -39,8 +39,11 @@ class Facts:
         self.timelines: dict[str, dict[int, int]] = defaultdict(dict)  # slots by their order
         self.notable: dict[str, Group] = defaultdict(dict)  # by subject: what may enter a profile
         self.revisions: dict[str, int] = defaultdict(int)  # by subject: rises when `notable` changes
+        self.closed: dict[str, Group] = defaultdict(dict)  # by the id of a source message
+        self.corrected: dict[str, set[str]] = defaultdict(set)  # retracted facts' ids, by their first source
         self._by_vector: dict[str, Group] = defaultdict(dict)
         self._called: dict[str, list[str]] = defaultdict(list)
+        self._first_sources: dict[str, str] = {}
         self._keys: dict[str, list[str]] = {}
         vectors.reserve(1)
 
@@ -56,6 +59,9 @@ class Facts:
         self.vectors.reserve(self.count + len(edges))
         for edge in edges:
             self._remove(edge.id)
+            if edge.state == "retracted" and edge.sources and not edge.hidden:
+                self._first_sources[edge.id] = edge.sources[0]
+                self.corrected[edge.sources[0]].add(edge.id)
         missing = set()
         for edge in edges:
             if not edge.hidden and edge.state != "retracted":
@@ -65,8 +71,8 @@ class Facts:
             elif edge.id in self.slots:
                 self.vectors.remove(self.slots[edge.id])
         for id_ in dropped:
+            self._remove(id_)
             if id_ in self.slots:
-                self._remove(id_)
                 self.vectors.remove(self.slots[id_])
         records = {**records, **fetch(missing)} if missing else records
         self.vectors.put({slot: record for id_, record in records.items() for slot in self._by_vector.get(id_, ())})
@@ -102,6 +108,8 @@ class Facts:
         return slot
 
     def _remove(self, id_: str) -> None:
+        if source := self._first_sources.pop(id_, None):
+            self.corrected[source].discard(id_)
         slot = self.slots.get(id_, 0)
         if edge := self.edges.pop(slot, None):
             self.lexicon.remove(slot, _terms(edge))
@@ -115,6 +123,8 @@ class Facts:
         if is_standing(edge) or (edge.kind == "semantic" and edge.importance >= PROFILE_IMPORTANCE):
             self.revisions[edge.subject_id] += 1
             groups.append(self.notable[edge.subject_id])
+        if edge.state == "cancelled" or (edge.end and edge.witnessed and edge.kind != "episodic"):
+            groups += [self.closed[id_] for id_ in edge.sources]
         return groups
 
     def _name(self, entity: Entity) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -23,10 +24,14 @@ _MISSES = 5
 @dataclass(frozen=True)
 class Profile:
     name: str = ""
-    phrases: dict[str, str] = field(default_factory=dict)  # by fact id
+    phrases: dict[str, tuple[str, str]] = field(default_factory=dict)  # by fact id: a role or nothing, and the words
 
     def line(self, without: Collection[str] = ()) -> str:
-        kept = [phrase for id_, phrase in self.phrases.items() if id_ not in without]
+        groups: dict[str, list[str]] = {}
+        for id_, (role, text) in self.phrases.items():
+            if id_ not in without:
+                groups.setdefault(role or id_, [role]).append(text)
+        kept = [f"{role}: {', '.join(texts)}" if role else texts[0] for role, *texts in groups.values()]
         return f"About {self.name}: {'; '.join(kept)}.{PROFILE_END}" if kept else ""
 
 
@@ -74,9 +79,10 @@ def _precedence(edge: Edge) -> tuple[object, ...]:
     return lead, -edge.importance, -edge.confidence, -edge.last_said.timestamp(), edge.text
 
 
-def _phrase(edge: Edge, view: View) -> str:
-    text, subject = one_line(edge.text).removesuffix("."), one_line(edge.subject)
-    if text[: len(subject) + 1].casefold() == f"{subject} ".casefold():
-        text = text[len(subject) + 1 :]
+def _phrase(edge: Edge, view: View) -> tuple[str, str]:
+    """The sentence without its subject. "Maya's child is Leo" gives a role, so that her children share a phrase."""
+    role, text, subject = "", one_line(edge.text).removesuffix("."), re.escape(one_line(edge.subject))
+    if found := re.fullmatch(rf"{subject}(?:'s ([\w ]+?) is(?! not ))? (.+)", text, re.IGNORECASE):
+        role, text = found[1] or "", found[2]
     noted = marks(edge, "current" if view.as_of else edge.status(view.now))
-    return f"{text} ({', '.join(noted)})" if noted else text
+    return role, f"{text} ({', '.join(noted)})" if noted else text

@@ -57,9 +57,9 @@ class Recaller:
         with search.index.lock:
             facts, said = self._rank(view, search, 10 + budget_tokens // 60, budget_tokens // 16, None, self.weights)
             profile = self._profiles(search.index, search.facts).get(view, budget_tokens)
-            packed = block.Block(view, profile, self._count, budget_tokens)
+            packed = block.Block(view, search.facts, search.owner, profile, self._count, budget_tokens)
             packed.add_facts(facts, block.FACT_SHARE)
-            packed.add_messages(search.index.messages, said, search.owner, search.query.terms)
+            packed.add_messages(search.index.messages, said, search.query.terms)
             if packed.left > budget_tokens * block.FACT_SHARE:
                 packed.add_facts(facts)
         return packed.finish(self._measure)
@@ -74,7 +74,7 @@ class Recaller:
             facts, said = self._rank(
                 view, search, max(limit, 20), limit, metadata, replace(self.weights, selective=False)
             )
-            rows = [block.fact_row(hit, view) for hit in facts[:limit]]
+            rows = [block.fact_row(hit, hit.edge.fact(view.now)) for hit in facts[:limit]]
             rows += [block.message_row(search.index.messages, said, at) for at in best(said.scores, limit).tolist()]
         return sorted(rows, key=lambda row: (-row.score, row.id))[:limit]
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from datetime import datetime
 
 from kg_ingest.dates import resolve_relative
+from kg_ingest.periods import wall
 from kg_memory.recall.encoding import sentences
+from kg_memory.recall.facts import Facts
 from kg_memory.recall.lexicon import terms
 from kg_memory.recall.markup import label, one_line
 from kg_memory.records import Edge
@@ -32,6 +35,19 @@ def message_line(episode: Episode, owner: str, text: str) -> str:
     else:
         name = f"{episode.role.capitalize()} {episode.speaker or ''}"
     return f"- {label(name)}: {resolve_relative(one_line(text), episode.observed_at)}"
+
+
+def caveat(episode: Episode, facts: Facts, now: datetime) -> str:
+    """What has become of a message's facts since it was said, so that its words are not taken as current."""
+    notes = ["later corrected"] if facts.corrected.get(episode.id) else []
+    for slot in facts.closed.get(episode.id, ()):
+        edge, said = facts.edges[slot], wall(episode.observed_at)
+        first = edge.sources[0] == episode.id  # a later source may be the very message that ended it
+        if edge.state == "cancelled" and first:
+            notes.append(f"plan cancelled: {label(edge.object)}")
+        elif edge.end and edge.status(now) == "past" and (first or said < edge.end.at):
+            notes.append(f"outdated: {'not ' * edge.negated}{label(edge.object)}")
+    return f" [{'; '.join(sorted(set(notes)))}]" if notes else ""
 
 
 def excerpt(text: str, wanted: Collection[str], characters: int) -> str:
