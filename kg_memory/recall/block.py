@@ -14,6 +14,7 @@ from kg_memory.recall.messages import Messages
 from kg_memory.recall.profile import Profile
 from kg_memory.recall.ranking import Ranking
 from kg_memory.recall.wording import caveat, excerpt, fact_line, message_line
+from kg_memory.records import Edge
 from kg_memory.results import Episode, Fact, Recall, Row
 from kg_memory.view import View
 
@@ -66,13 +67,12 @@ class Block:
                 break
             if hit.edge.id in listed:
                 continue
-            fact = hit.edge.fact(self._view.now)
+            fact, line, cost = self._printed(hit.edge)
             row = fact_row(hit, fact)
             if is_standing(hit.edge) and row.id in self._profile.phrases:
                 self._in_profile[row.id] = row
                 continue
-            line = fact_line(fact)
-            cost = self._count(line) + (0 if self._facts else self._count(FACTS_HEADING))
+            cost += 0 if self._facts else self._count(FACTS_HEADING)
             if cost > self.left - (reserve if len(self._facts) > 1 else 0):
                 break
             if line not in self._facts:
@@ -119,6 +119,13 @@ class Block:
             seen.add(key)
             row = message_row(messages, ranking, place, text)
             self._said.append(_Said(day, float(messages.instant[slot]), slot, line + note, row))
+
+    def _printed(self, edge: Edge) -> tuple[Fact, str, int]:
+        known, now = self._graph.printed.get(edge.id), self._view.now
+        if known is None or known[0].status != edge.status(now) or edge.state != "held":
+            line = fact_line(fact := edge.fact(now))
+            known = self._graph.printed[edge.id] = fact, line, self._count(line)
+        return known
 
     def _whole(self, messages: Messages, slot: int) -> tuple[str, int]:
         known = messages.lines.get(slot)

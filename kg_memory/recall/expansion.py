@@ -13,7 +13,7 @@ from kg_memory.recall.columns import Mask
 from kg_memory.recall.encoding import Probe
 from kg_memory.recall.facts import Facts, is_standing
 from kg_memory.recall.query import DAY, Query
-from kg_memory.recall.ranking import SURE, bar
+from kg_memory.recall.ranking import FLOOR, SURE, bar
 from kg_memory.recall.weights import Weights
 from kg_memory.records import Edge
 from kg_memory.view import View
@@ -68,7 +68,7 @@ def rank(
     measure(list({*nearest, *matches.best(wide, allowed).tolist()}), count)
     for slot in own:
         if facts.edges[slot].subject_id in subjects:
-            gains.setdefault(slot, _SUBJECT * (sum(own[slot]) >= bar(SURE)))
+            gains.setdefault(slot, _SUBJECT * (sum(own[slot]) >= FLOOR))
     if gains.keys() - own.keys():
         measure(list(gains), len(gains))
 
@@ -87,7 +87,7 @@ def rank(
         gains[slot] = max(gains.get(slot, 0), beside[slot] - sum(own[slot]))
 
     strengths = {slot: match(slot) for slot in own}
-    least = bar(max(strengths.values(), default=0)) if w.selective else -math.inf
+    least, most = bar(max(strengths.values(), default=0)) if w.selective else (-math.inf, count)
     hits = []
     for slot, strength in strengths.items():
         if strength >= least:
@@ -95,7 +95,7 @@ def rank(
             parts = {"meaning": own[slot][0], "words": own[slot][1], "graph": w.graph * gains.get(slot, 0)}
             parts |= _standing(edge, query, view, uses, w)
             hits.append(Hit(edge, sum(parts.values()), parts))
-    return sorted(hits, key=lambda hit: (-hit.score, hit.edge.id))[:count]
+    return sorted(hits, key=lambda hit: (-hit.score, hit.edge.id))[: min(count, most)]
 
 
 def _shows(view: View, edge: Edge) -> bool:

@@ -9,6 +9,7 @@ from kg_ingest.words import words
 from kg_memory.recall.lexicon import STOP_WORDS, Lexicon, terms
 from kg_memory.recall.vectors import Vectors
 from kg_memory.records import Edge, Entity
+from kg_memory.results import Fact
 
 PROFILE_IMPORTANCE = 0.6
 _OBJECT_BYTES = 5000
@@ -41,6 +42,7 @@ class Facts:
         self.revisions: dict[str, int] = defaultdict(int)  # by subject: rises when `notable` changes
         self.closed: dict[str, Group] = defaultdict(dict)  # by the id of a source message
         self.corrected: dict[str, set[str]] = defaultdict(set)  # retracted facts' ids, by their first source
+        self.printed: dict[str, tuple[Fact, str, int]] = {}  # by id, as last shown: the fact, its row, its tokens
         self._by_vector: dict[str, Group] = defaultdict(dict)
         self._called: dict[str, list[str]] = defaultdict(list)
         self._first_sources: dict[str, str] = {}
@@ -110,6 +112,7 @@ class Facts:
     def _remove(self, id_: str) -> None:
         if source := self._first_sources.pop(id_, None):
             self.corrected[source].discard(id_)
+        self.printed.pop(id_, None)
         slot = self.slots.get(id_, 0)
         if edge := self.edges.pop(slot, None):
             self.lexicon.remove(slot, _terms(edge))

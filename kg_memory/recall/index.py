@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 from kg_memory.recall import snapshots
@@ -33,6 +34,7 @@ class UserIndex:
             Approximation(files, f"{name}-{encoder.mark:x}", threshold) for name in ("messages", "facts")
         ]
         self.messages, self.facts = Messages(Vectors(self.approximations[0])), Facts(Vectors(self.approximations[1]))
+        self.count = lru_cache(maxsize=256)(count)  # headings and profiles recur; kept here so that erasure takes it
         self.profiles = Profiles(self.facts, count)
         self.foreign = False  # it has met another embedder's vectors, and left them out
         self._encoder, self._files = encoder, files

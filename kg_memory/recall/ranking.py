@@ -16,8 +16,10 @@ from kg_memory.recall.weights import Weights
 
 # A match is about a cosine. Under FLOOR it is noise; from SURE on, the query is plainly about something stored.
 FLOOR, SURE = 0.15, 0.42
+_FEW, _DOUBLING = 4, 0.03  # rows that pass up to SURE, and the further match that doubles them
 _NOISE_RANK = 60  # what this many turns match as well says nothing of their neighbours
 _FEEDBACK_HITS = 8
+_THAT_DAY = 0.55  # the match of whatever was said at a time that the query names
 _NEAR = 7 * DAY
 _HALF_LIFE = 180 * DAY
 
@@ -98,18 +100,22 @@ def rank(
         "recency": w.recency * np.exp2(np.minimum(messages.instant[slots] - now, 0) / _HALF_LIFE),
     }
     # Being by the right speaker, or recent, orders what is related. It makes nothing related.
-    evidence = np.maximum(np.maximum(match, graph), SURE * (nearness == 1))
+    evidence = np.maximum(np.maximum(match, graph), _THAT_DAY * (nearness == 1))
     evidence[0] = 0
     borrowed = np.maximum(np.maximum(evidence[before], evidence[after]), evidence[earlier]) * bool(w.window)
-    least = bar(evidence.max()) if w.selective else -np.inf
-    kept = np.flatnonzero(np.maximum(evidence, evidence / 2 + borrowed / 2)[1:] >= least) + 1
-    table = np.array(list(parts.values()))[:, kept]
-    return Ranking(slots[kept], table.sum(axis=0), tuple(parts), table)
+    table = np.array(list(parts.values()))
+    scores, kept = table.sum(axis=0), np.arange(1, len(slots))
+    if w.selective:
+        least, most = bar(float(evidence.max()))
+        kept = np.flatnonzero(np.maximum(evidence, (evidence + borrowed) / 2)[1:] >= least) + 1
+        kept = kept[best(scores[kept], most)]
+    return Ranking(slots[kept], scores[kept], tuple(parts), table[:, kept])
 
 
-def bar(strongest: float) -> float:
-    """The match that a row needs. The weaker the best one is, the likelier it is that all of them are chance."""
-    return FLOOR + max(0.0, SURE - strongest)
+def bar(strongest: float) -> tuple[float, int]:
+    """The match that a row needs, and how many rows may pass. The weaker the best is, the likelier all are chance."""
+    doublings = min(max(0.0, strongest - SURE) / _DOUBLING, 30)
+    return FLOOR + max(0.0, SURE - strongest), int(_FEW * 2**doublings)
 
 
 def _candidates(

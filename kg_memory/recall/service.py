@@ -57,7 +57,7 @@ class Recaller:
         with search.index.lock:
             facts, said = self._rank(view, search, 10 + budget_tokens // 60, budget_tokens // 16, None, self.weights)
             profile = self._profiles(search.index, search.facts).get(view, budget_tokens)
-            packed = block.Block(view, search.facts, search.owner, profile, self._count, budget_tokens)
+            packed = block.Block(view, search.facts, search.owner, profile, search.index.count, budget_tokens)
             packed.add_facts(facts, block.FACT_SHARE)
             packed.add_messages(search.index.messages, said, search.query.terms)
             if packed.left > budget_tokens * block.FACT_SHARE:
