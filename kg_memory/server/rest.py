@@ -1,0 +1,143 @@
+"""The routes under /v1. Each is one call of `Memory`, for the user whom `access` allows."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.security import HTTPBearer
+
+from kg_memory import Answer, Changes, Fact, Recall, Stats
+from kg_memory.server import schemas
+from kg_memory.server.access import TheMemory, TheToken, TheUser
+from kg_memory.server.errors import RESPONSES
+from kg_memory.server.paging import CURSOR, page, position
+from kg_memory.server.schemas import Text, Time
+
+# The gate has checked the token by now. This puts it in the OpenAPI document.
+_bearer = HTTPBearer(auto_error=False, description="From `kg-memory create-token`.")
+router = APIRouter(prefix="/v1", responses=RESPONSES, dependencies=[Depends(_bearer)])
+
+View = Annotated[schemas.Viewpoint, Depends(schemas.viewpoint)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Cursor = Annotated[str | None, Query(pattern=CURSOR, description="The `next_cursor` of the page before.")]
+History = Annotated[bool, Query(description="Also what has ended, is planned or was retracted.")]
+
+
+@router.post("/episodes")
+def add(body: schemas.NewEpisodes, memory: TheMemory, user: TheUser) -> Changes:
+    """Store a message or a conversation, and the facts in it."""
+    return memory.add(**body.model_dump(), user_id=user)
+
+
+@router.get("/episodes")
+def list_episodes(
+    memory: TheMemory,
+    user: TheUser,
+    session_id: Text | None = None,
+    known_at: Time | None = None,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> schemas.EpisodePage:
+    """The stored messages, oldest first."""
+    items, following = page(memory.episodes(user, session_id=session_id, known_at=known_at), limit, cursor)
+    return schemas.EpisodePage(items=items, next_cursor=following)
+
+
+@router.post("/facts")
+def add_fact(body: schemas.NewFact, memory: TheMemory, user: TheUser) -> Changes:
+    """Store one fact as given."""
+    return memory.add_fact(**body.model_dump(), user_id=user)
+
+
+@router.get("/facts")
+def list_facts(
+    memory: TheMemory,
+    user: TheUser,
+    view: View,
+    subject: Text | None = None,
+    relation: Text | None = None,
+    history: History = False,
+    hidden: Annotated[bool, Query(description="Also the hidden ones.")] = False,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> schemas.FactPage:
+    """What holds now, in timeline order."""
+    facts = memory.get_all(user, subject=subject, relation=relation, history=history, hidden=hidden, **view)
+    items, following = page(facts, limit, cursor)
+    return schemas.FactPage(items=items, next_cursor=following)
+
+
+@router.get("/facts/{fact_id}")
+def get_fact(
+    fact_id: str, memory: TheMemory, user: TheUser, ref_date: Time | None = None, known_at: Time | None = None
+) -> Fact:
+    """The fact with this id, or the one that it has since become part of."""
+    return memory.get(fact_id, user, ref_date=ref_date, known_at=known_at)
+
+
+@router.post("/facts/{fact_id}/update")
+def update(fact_id: str, body: schemas.Update, memory: TheMemory, user: TheUser) -> Changes:
+    """Close the fact, or with `correction` retract it, and learn the text in its place."""
+    return memory.update(fact_id, **body.model_dump(), user_id=user)
+
+
+@router.post("/recall")
+def recall(body: schemas.RecallQuery, memory: TheMemory, user: TheUser) -> Recall:
+    """A dated block for a prompt, within a budget of tokens."""
+    return memory.recall(**body.model_dump(), user_id=user)
+
+
+@router.post("/ask")
+def ask(body: schemas.Question, memory: TheMemory, user: TheUser) -> Answer:
+    """An answer from the graph, with the facts that bear it out."""
+    return memory.ask(**body.model_dump(), user_id=user)
+
+
+@router.post("/search")
+def search(body: schemas.SearchQuery, memory: TheMemory, user: TheUser) -> schemas.RowPage:
+    """Facts and messages, best first."""
+    wanted = min(position(body.cursor) + body.limit + 1, 1000)
+    rows = memory.search(**body.model_dump(exclude={"limit", "cursor"}), limit=wanted, user_id=user)
+    items, following = page(rows, body.limit, body.cursor)
+    return schemas.RowPage(items=items, next_cursor=following)
+
+
+@router.get("/graph")
+def graph(
+    memory: TheMemory,
+    user: TheUser,
+    view: View,
+    around: Annotated[Text | None, Query(description="An entity's name or id. By default, the whole graph.")] = None,
+    hops: Annotated[int, Query(ge=1, le=6)] = 2,
+    history: History = False,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> schemas.GraphPage:
+    """Facts as edges, with the entities that they join."""
+    found = memory.graph(user, around=around, hops=hops, history=history, **view)
+    facts = sorted((Fact.model_construct(**data) for *_, data in found.edges(data=True)), key=lambda fact: fact.id)
+    items, following = page(facts, limit, cursor)
+    ends = dict.fromkeys(id_ for fact in items for id_ in (fact.subject_id, fact.object_id))
+    entities = [schemas.Entity(id=id_, **found.nodes[id_]) for id_ in ends]
+    return schemas.GraphPage(items=items, entities=entities, next_cursor=following)
+
+
+@router.get("/status")
+def status(memory: TheMemory, user: TheUser) -> Stats:
+    """The user's counts, with the messages that await extraction or failed it."""
+    return memory.stats(user)
+
+
+@router.get("/me")
+def me(memory: TheMemory, token: TheToken) -> schemas.Me:
+    """The caller's token and, for a user's token, their memory in brief."""
+    if token.user_id is None:
+        return schemas.Me(token=token)
+    return schemas.Me(token=token, profile=memory.profile(token.user_id), stats=memory.stats(token.user_id))
+
+
+@router.delete("/user", status_code=204)
+def delete_user(memory: TheMemory, user: TheUser) -> None:
+    """Erase all of the user's memory, for good."""
+    memory.delete_user(user)
