@@ -53,7 +53,7 @@ class Block:
     ) -> None:
         self._view, self._profile, self._count = view, profile, count
         self._graph, self._owner = graph, owner
-        self._budget, self._lead = budget, profile.line()
+        self._budget, self._lead = budget, profile.line
         self.left = budget - (count(self._lead) if self._lead else 0)
         self._in_profile: dict[str, Row] = {}
         self._facts: dict[str, Row] = {}  # by line
@@ -79,8 +79,8 @@ class Block:
                 self._facts[line] = row
                 self.left -= cost
         # What now has a dated row of its own need not stand in the profile too.
-        lead = self._profile.line({row.id for row in self._facts.values()})
-        if lead != self._lead:
+        moved = self._profile.phrases.keys() & {row.id for row in self._facts.values()}
+        if moved and (lead := self._profile.without(moved)) != self._lead:
             self.left += self._count(self._lead) - (self._count(lead) if lead else 0)
             self._lead = lead
 

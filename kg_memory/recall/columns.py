@@ -25,7 +25,7 @@ def best(scores: Scores, count: int) -> Slots:
     """The places of the highest scores, in no order."""
     if len(scores) <= count:
         return np.arange(len(scores))
-    return np.argpartition(scores, -count)[-count:]
+    return scores.argpartition(-count)[-count:]
 
 
 def runs(starts: Slots, sizes: Slots) -> Slots:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +23,7 @@ _NAMED, _SUBJECT, _BESIDE, _NEIGHBOUR, _THEN = 0.25, 0.1, 0.8, 0.3, 0.1
 _HALF_LIFE = 365 * DAY
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     edge: Edge
     score: float
     parts: dict[str, float]
@@ -86,16 +84,16 @@ def rank(
     for slot in beside.keys() & own.keys():
         gains[slot] = max(gains.get(slot, 0), beside[slot] - sum(own[slot]))
 
-    strengths = {slot: match(slot) for slot in own}
-    least, most = bar(max(strengths.values(), default=0)) if w.selective else (-math.inf, count)
+    ranked = sorted(((match(slot), slot) for slot in own), reverse=True)
+    least, most = bar(ranked[0][0]) if w.selective and ranked else (-math.inf, count)
     hits = []
-    for slot, strength in strengths.items():
+    for strength, slot in ranked[:count]:
         if strength >= least:
             edge = facts.edges[slot]
             parts = {"meaning": own[slot][0], "words": own[slot][1], "graph": w.graph * gains.get(slot, 0)}
             parts |= _standing(edge, query, view, uses, w)
             hits.append(Hit(edge, sum(parts.values()), parts))
-    return sorted(hits, key=lambda hit: (-hit.score, hit.edge.id))[: min(count, most)]
+    return sorted(hits, key=lambda hit: (-hit.score, hit.edge.id))[:most]
 
 
 def _shows(view: View, edge: Edge) -> bool:
@@ -113,9 +111,13 @@ def _standing(edge: Edge, query: Query, view: View, uses: Mapping[str, Any], w: 
     age = max(0.0, (view.now - edge.last_said).total_seconds())
     fading = 0 if is_standing(edge) else (1 - edge.importance) / max(1, len(edge.claim_ids))
     over = edge.state == "cancelled" or (edge.end is not None and edge.kind != "episodic" and not edge.holds(view.now))
-    then = edge.start is not None and any(
-        edge.start.at.timestamp() < end and (edge.end is None or start < edge.end.latest.timestamp() + 1)
-        for start, end in query.spans
+    then = (
+        bool(query.spans)
+        and edge.start is not None
+        and any(
+            edge.start.at.timestamp() < end and (edge.end is None or start < edge.end.latest.timestamp() + 1)
+            for start, end in query.spans
+        )
     )
     used = uses.get(edge.id)
     return {

@@ -13,7 +13,8 @@ from kg_memory.results import Fact
 
 PROFILE_IMPORTANCE = 0.6
 _OBJECT_BYTES = 5000
-_LONGEST_NAME = 5  # words
+_LONGEST_NAME = 8  # words
+_NAMESAKES = 3
 
 Group = dict[int, None]  # slots, in their order of arrival
 
@@ -46,6 +47,7 @@ class Facts:
         self._by_vector: dict[str, Group] = defaultdict(dict)
         self._called: dict[str, list[str]] = defaultdict(list)
         self._first_sources: dict[str, str] = {}
+        self._longest: dict[str, int] = {}  # the most words of a name that starts with this one
         self._keys: dict[str, list[str]] = {}
         vectors.reserve(1)
 
@@ -84,9 +86,9 @@ class Facts:
     def named_in(self, said: list[str]) -> list[str]:
         """The entities whose name, or role such as "sister", stands in these words."""
         found: list[str] = []
-        for start in range(len(said)):
-            for end in range(start + 1, min(start + _LONGEST_NAME, len(said)) + 1):
-                found += self._called.get(" ".join(said[start:end]), [])[-3:]
+        for start, word in enumerate(said):
+            for end in range(start + 1, min(start + self._longest.get(word, 0), len(said)) + 1):
+                found += self._called.get(" ".join(said[start:end]), [])[-_NAMESAKES:]
         return [id_ for id_ in dict.fromkeys(found) if self.touching.get(id_)]
 
     def beside(self, edge: Edge) -> list[int]:
@@ -138,6 +140,8 @@ class Facts:
         self._keys[entity.id] = [name for name in names if name and name not in STOP_WORDS]
         for name in self._keys[entity.id]:
             self._called[name].append(entity.id)
+            first, *rest = name.split()
+            self._longest[first] = max(self._longest.get(first, 0), min(1 + len(rest), _LONGEST_NAME))
 
 
 def _terms(edge: Edge) -> list[str]:

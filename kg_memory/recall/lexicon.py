@@ -51,9 +51,9 @@ class Matches:
     sizes: list[int]
 
     def best(self, count: int, allowed: Mask | None) -> Slots:
+        """About `count` of the best slots, each once for every term that it has."""
         slots = self.slots if allowed is None else self.slots[allowed[self.slots]]
-        slots = np.unique(slots[best(self.scores[slots], count * min(len(self.sizes), 3))])
-        return slots[best(self.scores[slots], count)]
+        return slots[best(self.scores[slots], count * min(len(self.sizes), 2))]
 
     def by_term(self, places: Slots, width: int) -> Scores:
         """Each term's gains as a row, with a slot's in the column that `places` gives. Column 0 stays empty."""

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from kg_ingest.periods import wall
 from kg_memory.recall.facts import Facts, is_standing
@@ -26,10 +27,14 @@ class Profile:
     name: str = ""
     phrases: dict[str, tuple[str, str]] = field(default_factory=dict)  # by fact id: a role or nothing, and the words
 
-    def line(self, without: Collection[str] = ()) -> str:
+    @cached_property
+    def line(self) -> str:
+        return self.without(())
+
+    def without(self, ids: Collection[str]) -> str:
         groups: dict[str, list[str]] = {}
         for id_, (role, text) in self.phrases.items():
-            if id_ not in without:
+            if id_ not in ids:
                 groups.setdefault(role or id_, [role]).append(text)
         kept = [f"{role}: {', '.join(texts)}" if role else texts[0] for role, *texts in groups.values()]
         return f"About {self.name}: {'; '.join(kept)}.{PROFILE_END}" if kept else ""
@@ -62,7 +67,7 @@ class Profiles:
             if (phrase := _phrase(edge, view)) in profile.phrases.values():
                 continue
             longer = Profile(label(edge.subject), {**profile.phrases, edge.id: phrase})
-            line = longer.line()
+            line = longer.line
             if len(line.split()) <= MAX_WORDS and (budget is None or self._count(line) <= _room(edge, budget)):
                 profile = longer
             elif (misses := misses + 1) >= _MISSES and not is_standing(edge):

@@ -80,7 +80,7 @@ def rank(
     nearness = _nearness(messages.clock[slots], spans)
     dates = w.said_then * nearness
     if spans:
-        likely = best(match + dates, count)
+        likely = best(match + dates, count // 2)
         dates[likely] += [w.about_then * messages.speaks_of(slot, spans) for slot in slots[likely].tolist()]
     feedback: Scores = np.zeros(len(slots))
     if w.feedback and w.meaning and lift.any():

@@ -55,7 +55,7 @@ class Recaller:
         if (search := self._prepare(view, text)) is None:
             return Recall(block="", rows=[], tokens=0)
         with search.index.lock:
-            facts, said = self._rank(view, search, 10 + budget_tokens // 60, budget_tokens // 16, None, self.weights)
+            facts, said = self._rank(view, search, 6 + budget_tokens // 60, budget_tokens // 16, None, self.weights)
             profile = self._profiles(search.index, search.facts).get(view, budget_tokens)
             packed = block.Block(view, search.facts, search.owner, profile, search.index.count, budget_tokens)
             packed.add_facts(facts, block.FACT_SHARE)
@@ -82,7 +82,7 @@ class Recaller:
         index = self.indexes.current(view)
         facts = index.facts_for(view)
         with index.lock:
-            return self._profiles(index, facts).get(view).line()
+            return self._profiles(index, facts).get(view).line
 
     def encode_episodes(self, episodes: Sequence[StoredEpisode]) -> dict[str, bytes]:
         """What the store keeps as each episode's vectors, by id."""
