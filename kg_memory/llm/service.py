@@ -3,36 +3,50 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from kg_ingest.catalogue import Catalogue
-from kg_ingest.extractor import Extraction, Turn
+from kg_ingest.extractor import Extraction, FailedCallError, Turn
+from kg_ingest.llm.client import Client
+from kg_ingest.llm.extractor import ModelExtractor
 from kg_memory.config import Config
-from kg_memory.results import Answer, Recall, Row
+from kg_memory.errors import InvalidInputError, ModelUnavailableError
+from kg_memory.llm import answering, decision
+from kg_memory.results import Answer, Recall
 from kg_memory.view import View
 
 ANSWER_BUDGET = 2000  # tokens of recalled block behind a written answer
+
+
+def connect(config: Config) -> Client:
+    if not config.llm_model:
+        raise InvalidInputError("This needs a language model. Name one in llm_model, or in KG_MEMORY_LLM_MODEL.")
+    key = config.llm_api_key.get_secret_value() if config.llm_api_key else None
+    return Client(config.llm_model, config.llm_base_url, key, config.llm_timeout)
 
 
 class LanguageModel:
     """An `Extractor` that can also place claims among stored facts, and write answers."""
 
     def __init__(self, config: Config, catalogue: Catalogue) -> None:
-        self.version = f"llm-1/{config.llm_model}"
+        self._client = connect(config)
+        self._extractor = ModelExtractor(catalogue, self._client, summaries=config.llm_summaries)
+        self.version = self._extractor.version
 
     def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
         """Raises `FailedCallError`, which holds the usage so far."""
-        raise NotImplementedError
+        return self._extractor.extract(turns, context)
 
-    def decide(
-        self, view: View, turns: Sequence[Turn], found: Extraction, search: Callable[[str], list[Row]]
-    ) -> Extraction:
+    def decide(self, view: View, turns: Sequence[Turn], found: Extraction, search: decision.Search) -> Extraction:
         """`found`, with the claims that the rules cannot place pinned to stored facts. Raises as `extract` does."""
-        raise NotImplementedError
+        return decision.decide(view, turns, found, search, self._client)
 
     def answer(self, view: View, question: str, recalled: Recall, usage: Counter[str]) -> Answer | None:
         """An answer that cites recalled rows, or None if they hold none. Raises `ModelUnavailableError`."""
-        raise NotImplementedError
+        try:
+            return answering.write_answer(view, question, recalled, self._client, usage)
+        except FailedCallError as error:
+            raise ModelUnavailableError(str(error)) from None
 
     def close(self) -> None:
-        pass
+        self._client.close()

@@ -36,7 +36,9 @@ class ModelExtractor:
         result.usage = dict(usage)
         return result
 
-    def _read(self, earlier: list[Part], piece: list[Part], usage: Counter[str]) -> Iterator[tuple[list[Part], Findings]]:
+    def _read(
+        self, earlier: list[Part], piece: list[Part], usage: Counter[str]
+    ) -> Iterator[tuple[list[Part], Findings]]:
         """A piece that proves too long is halved, because the same request would fail on every retry."""
         try:
             yield piece, self._client.structured(self._prompt, transcript.written(earlier, piece), Findings, usage)

@@ -17,7 +17,7 @@ PIECE_BYTES = 6000
 PART_CHARS = 1500
 CONTEXT_PARTS, CONTEXT_CHARS = 3, 300
 _BREAKS = [re.compile(pattern) for pattern in (r"\n|[.!?]\s|[。！？]", r"\s")]
-_LOOK_ALIKES = str.maketrans("‘’“”„–—", "''\"\"\"--")
+_LOOK_ALIKES = str.maketrans("‘’“”„–—", '\'\'"""--')
 
 
 @dataclass(frozen=True)
