@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -10,7 +10,7 @@ from kg_ingest.catalogue import Relation
 from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, role_of, root, synonyms
 from kg_ingest.words import words
 from kg_memory.answers.people import Referent, holders, referents, role_at
-from kg_memory.answers.question import BEGINS, CHANGING, ENDS, LIGHT, PLANNING, TYPE_WORDS, Query, Term
+from kg_memory.answers.question import ATTRIBUTES, BEGINS, CHANGING, ENDS, LIGHT, PLANNING, TYPE_WORDS, VOCABULARY, Query, Term
 from kg_memory.answers.reading import Finding, Reading
 from kg_memory.records import Edge, Entity
 
@@ -77,8 +77,11 @@ def _name_words(entity: Entity) -> set[str]:
     return {root(word) for name in names for word in words(name)}
 
 
-def matches(reading: Reading, query: Query) -> list[Match]:
-    """Every edge that the question may be about, with what it leaves unexplained."""
+def matches(reading: Reading, query: Query, implied: Collection[str] = ()) -> list[Match]:
+    """Every edge that the question may be about, with what it leaves unexplained.
+
+    `implied` are subjects that it need not name, because the question around it has.
+    """
     me = reading.view.me
     named = [
         Referent(entity.id, terms)
@@ -88,7 +91,7 @@ def matches(reading: Reading, query: Query) -> list[Match]:
     ]
     people = [*referents(reading, query), *named]
     others = any(reading.entity(person.id).type == "person" and not _is_object_of(query, person) for person in people)
-    subjects = [*people, Referent(me)]
+    subjects = [*people, Referent(me), *(Referent(id_) for id_ in implied if id_ != me)]
     reading.out_of({subject.id for subject in subjects})
     found = []
     for subject in subjects:
@@ -150,6 +153,8 @@ def _match(reading: Reading, query: Query, finding: Finding, subject: Referent, 
     kinds = set(value.words) | _kind_words(edge) if finding.value_id == edge.object_id else set(value.words)
     cues = roots(" ".join(edge.cues))
     named = set() if edge.object_type == "none" and finding.value_id == edge.object_id else _name_words(value)
+    if edge.relation == "has_child" and edge.start and edge.start.basis == "stated" or edge.relation == "bear":
+        cues |= {"born", "birthday"}
     extras = roots(" ".join(text for _, text in edge.details))
     by_role = {term for person in people if person.id == finding.value_id and person.via for term in person.terms}
     match = Match(finding)
@@ -164,7 +169,9 @@ def _match(reading: Reading, query: Query, finding: Finding, subject: Referent, 
             within(kinds) and bool(kind_named(term.lower) or role or term.root in TYPE_WORDS.get(edge.object_type, ()))
         )
         exact = finding.value_id in term.entities
-        if term in subject.terms and not (within(own) and not term.entities and not subject.via and not term.capital):
+        if term.owns and term not in subject.terms and term not in by_role and not (within(named) or within(extras) or within(kinds) and not role):
+            match.unexplained.append(term)
+        elif term in subject.terms and not (within(own) and not term.entities and not subject.via and not term.capital):
             match.score += 2
         elif (
             exact
@@ -186,9 +193,12 @@ def _match(reading: Reading, query: Query, finding: Finding, subject: Referent, 
             match.score += 1
         elif _is_grammar(query, term, edge) or _only_says_what(query, term, subject):
             match.score += 0.1
-        else:
+        elif not term.aside:
             match.unexplained.append(term)
+    dated = edge.object_type == "date" and edge.relation != "attribute" or edge.kind == "episodic" and edge.object_type == "none" and query.bound
+    match.related = match.related or bool(dated and subject.terms and query.asks != "value")
     _excuse_focus(reading, query, match)
+    _excuse_chatter(query, match)
     return match
 
 
@@ -217,19 +227,36 @@ def _only_says_what(query: Query, term: Term, subject: Referent) -> bool:
 def _excuse_focus(reading: Reading, query: Query, match: Match) -> None:
     """Let "which herb" stand for a value that is near it in meaning, once the rest of the question fits."""
     edge = match.finding.edge
-    if len(match.unexplained) != 1 or not (term := match.unexplained[0]).focus:
+    if len(match.unexplained) != 1 or not (term := match.unexplained[0]).focus and not (edge.relation == "favourite" and not edge.scope):
         return
-    if term.root in _NAMING and edge.relation == "has_pet":
+    if term.root in _NAMING and edge.relation == "has_pet" and match.finding.value_id == edge.object_id:
         nouns = [noun for noun in reading.entity(edge.object_id).nouns if not kind_named(noun)]
         if nouns:
-            match.finding, match.unexplained, match.pinned = (
-                Finding(edge, edge.object_id + "kind", nouns[-1], match.finding.via),
-                [],
-                False,
-            )
-    elif match.related and not match.pinned and edge.object_type not in ("date", "amount", "none", "person"):
+            match.finding = Finding(edge, f"{edge.object_id} breed", nouns[-1], match.finding.via)
+            match.unexplained, match.pinned, match.related = [], False, True
+    elif kind_named(term.lower) and kind_of(words(edge.object)) or term.root in ATTRIBUTES or edge.scope:
+        return
+    elif match.related and not match.pinned and edge.object_type not in ("date", "amount", "none", "person", "occupation"):
         if reading.similarity(term.lower, match.finding.value.lower()) >= _SAME_KIND:
             match.unexplained = []
+
+
+def _excuse_chatter(query: Query, match: Match) -> None:
+    """Once the thing asked for is named outright, words of no known meaning after it are chatter."""
+    known = [term for term in query.terms if term not in match.unexplained and not term.aside]
+    if query.asks != "value" or match.score < 2 or not match.related or not known:
+        return
+    harmless = [
+        term
+        for term in match.unexplained
+        if not (term.focus or term.capital or term.entities or term.root in VOCABULARY or term.root in ATTRIBUTES)
+        and not any(abs(term.place - other.place) == 1 for other in known if not other.focus)
+        and (query.tense != "past" or query.at or query.anchor)
+        and (any(other.focus for other in known) or any(other.follows in ("my", "our") and other.place > term.place for other in known) or term.place > known[-1].place + 1)
+    ]
+    if len(harmless) == len(match.unexplained):
+        match.score -= 0.2 * len(harmless)
+        match.unexplained = []
 
 
 def _fits_wh(reading: Reading, query: Query, match: Match) -> bool:

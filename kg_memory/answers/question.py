@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from kg_ingest.english.lexicon import CLASSES, IRREGULAR, items, load, root
+from kg_ingest.english.lexicon import CLASSES, IRREGULAR, KIND_NOUNS, MEMBERS, ROLES, items, load, root
 from kg_ingest.english.tokens import Word, sentences
 from kg_ingest.periods import Period
 from kg_ingest.words import words
@@ -18,9 +18,15 @@ LIGHT = frozenset(items(_DATA["light"]))
 BEGINS, ENDS, PLANNING, CHANGING, THE_CHANGE = (
     frozenset(map(root, items(_DATA[name]))) for name in ("begins", "ends", "planning", "changing", "the_change")
 )
+ATTRIBUTES = frozenset(map(root, items(_DATA["attributes"])))
+# Words that mean something to the graph, so that a question with one of them is about that.
+VOCABULARY = frozenset(
+    root(word) for phrase in (*ROLES, *KIND_NOUNS, *MEMBERS, *items(_DATA["meaningful"])) for word in words(phrase)
+)
 TYPE_WORDS = {type_: frozenset(map(root, items(listing))) for type_, listing in _DATA["types"].items()}
 _ENDING_PHRASES = {tuple(map(root, phrase.split())) for phrase in items(_DATA["ending_phrases"])}
 
+_IDIOMS = [(re.compile(rf"\b(?:{idiom})\b", re.IGNORECASE), plain) for idiom, plain in _DATA["idioms"].items()]
 _HELPERS = frozenset("am is are was were do does did have has had will would can could should shall 's".split())
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "we", "us", "our"})
 _ORDERS = {
@@ -54,6 +60,8 @@ class Term:
     place: int
     focus: bool = False  # in the phrase that is asked for: "which *city*"
     capital: bool = False
+    owns: bool = False  # a possessive follows it
+    aside: bool = False  # outside the question itself, so that it may go unexplained
     follows: str = ""  # the word before it
     entities: frozenset[str] = frozenset()  # those whose full name it is
 
@@ -93,10 +101,25 @@ class Query:
 def parse(question: str, now: datetime, known: list[Entity]) -> list[Query]:
     """One query for each question in the text. `known` are the entities that share a word with it."""
     question, names = _mask_names(question, known)
+    for idiom, plain in _IDIOMS:
+        question = idiom.sub(plain, question)
     found = sentences(question, now)
     asked = [sentence for sentence in found if sentence[-1].lower == "?" or _opens_question(sentence, 0)] or found[-1:]
-    parts = [part for sentence in asked for part in _split(sentence[:-1])]
-    return [_Parser(names).query(part) for part in parts if part]
+    remarks = [word for sentence in found if sentence not in asked for word in sentence]
+    queries = []
+    for part in (part for sentence in asked for part in _split(sentence[:-1])):
+        core, asides = _set_aside(part)
+        if core:
+            queries.append(query := _Parser(names).query(core))
+            extra = _Parser(names).query([*remarks, *asides], main=False)
+            query.at = query.at or (extra.at if query.tense == "past" else None)
+            for term in extra.terms:
+                term.aside, term.place = True, term.place + 1000
+            if not query.terms and not query.anchor:
+                query.words += extra.words
+                query.bound, query.order = query.bound or extra.bound, query.order or extra.order
+            query.terms += extra.terms
+    return queries
 
 
 def _mask_names(question: str, known: list[Entity]) -> tuple[str, dict[str, list[Entity]]]:
@@ -121,28 +144,35 @@ def _opens_question(sentence: list[Word], at: int) -> bool:
 
 
 def _split(sentence: list[Word]) -> list[list[Word]]:
-    """As in "Where did I live, and when did I move?" is two questions. A remark before the question is dropped."""
+    """Two questions in one: "where did I live, and when did I move?"."""
     for at, word in enumerate(sentence[:-2]):
-        following = sentence[at + 1].lower
-        if (
-            word.lower == "and"
-            and at > 1
-            and (
-                following in CLASSES["wh"] or following in ("since", "for") and sentence[at + 2].lower in CLASSES["wh"]
-            )
-        ):
+        following = sentence[at + 1 + (sentence[at + 1].lower in ("since", "for"))].lower
+        if word.lower == "and" and at > 1 and following in CLASSES["wh"]:
             return [sentence[:at], *_split(sentence[at + 1 :])]
-        fronted = (
-            sentence[0].lower in _RELATIONS and not _opens_question(sentence, 1) or any(w.time for w in sentence[:at])
-        )
-        if (
-            word.lower in (",", ";", ":")
-            and _opens_question(sentence, at + 1)
-            and (fronted or not _opens_question(sentence, 0))
-        ):
-            keeps = fronted or sentence[0].lower in ("at", "in", "on", "back")
-            return _split(sentence[at + 1 :] + (sentence[:at] if keeps else []))
     return [sentence]
+
+
+def _set_aside(sentence: list[Word]) -> tuple[list[Word], list[Word]]:
+    """The question itself, with any clause of time moved to its end, and the remarks around it."""
+    parts: list[list[Word]] = [[]]
+    for word in sentence:
+        if word.lower in (",", ";", ":", "(", ")"):
+            parts.append([])
+        elif parts[-1] or word.lower not in ("and", "so", "but"):
+            parts[-1].append(word)
+    parts = [part for part in parts if part]
+
+    def is_time(part: list[Word]) -> bool:
+        lowers = [word.lower for word in part if word.lower not in ("back", "right", "just", "the", "one")]
+        clause = bool(lowers) and lowers[0] in _RELATIONS and (lowers[0] != "when" or not set(lowers[1:2]) <= _HELPERS)
+        return clause or all(word.time or word.lower in LIGHT - CLASSES["wh"] - _HELPERS for word in part)
+
+    asking = [part for part in parts if not is_time(part) and any(word.lower in CLASSES["wh"] for word in part[:3])]
+    asking = asking or [part for part in parts if _opens_question(part, 0) and not is_time(part) and part[1:2] and part[1].lower != "you"]
+    core = asking[0] if asking else max(parts, key=len, default=[])
+    others = [part for part in parts if part is not core]
+    kept = [part for part in others if is_time(part) or any(word.lower == "or" for word in part)]
+    return core + [word for part in kept for word in part], [word for part in others if part not in kept for word in part]
 
 
 class _Parser:
@@ -181,6 +211,8 @@ class _Parser:
             elif word.lower not in LIGHT or _is_main_verb(sentence, at):
                 query.terms.append(self._term(word, at, before))
         self._mark_focus(sentence, query)
+        for term in query.terms:
+            term.owns = term.place + 2 < len(sentence) and sentence[term.place + 1].lower == "'s"
         roots = [term.root for term in query.terms if not term.focus and not term.entities]
         if not query.bound and (
             any(word in ENDS for word in roots)
@@ -219,6 +251,9 @@ class _Parser:
         lowers = [word.lower for word in sentence]
         for at, word in enumerate(lowers):
             relation = _RELATIONS.get(word)
+            if word in ("for", "to") and at and root(lowers[at - 1]) in ("leav", "quit", "sell", "ditch", "drop") and lowers[at + 1 :]:
+                query.anchor = "before", self.query(sentence[at + 1 :], main=False)  # "which job did I leave for Acme"
+                return sentence[: at - 1]
             if lowers[at : at + 3] in (["at", "the", "time"], ["by", "the", "time"]) or lowers[at : at + 2] == [
                 "over",
                 "from",
@@ -338,6 +373,8 @@ def _is_main_verb(sentence: list[Word], at: int) -> bool:
         return earlier[:1] == ["where"] and not rest and not any(root(other) in BEGINS for other in earlier)
     if word == "name":
         return earlier[-1:] == ["my"]
+    if word in ("go", "going", "went", "been"):
+        return earlier[:1] == ["where"] and (word != "been" or not rest) and not {"to"} & set(rest[:1])
     if word in ("like", "own"):
         return (
             bool(earlier)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kg_ingest.periods import Period
@@ -27,7 +28,7 @@ def looks_ahead(query: Query) -> bool:
 class Selector:
     """Picks, from the findings of one timeline, those that a query's time asks for."""
 
-    def __init__(self, reading: Reading, query: Query) -> None:
+    def __init__(self, reading: Reading, query: Query, found: Sequence[Match] = ()) -> None:
         self._reading, self._query, self._now = reading, query, reading.view.now
         self.anchors: list[list[Match]] = []
         self.cited: list[Edge] = []
@@ -38,7 +39,8 @@ class Selector:
                 if anchor.first_person or not query.first_person
                 else replace(anchor, words=[*anchor.words, "me"])
             )
-            self.anchors = best(matches(reading, replace(inherited, asks="when")))
+            subjects = {match.finding.line[0] for match in found if not match.unexplained}
+            self.anchors = best(matches(reading, replace(inherited, asks="when"), subjects))
 
     @property
     def period(self) -> Period | None:
@@ -202,7 +204,12 @@ class Selector:
         anchor = self._query.anchor[1]
         if anchor.at and not anchor.terms:
             return anchor.at
-        for group in self.anchors:
+        def exact(group: list[Match]) -> bool:
+            edges = [match.finding.edge for match in group]
+            return any(edge.start and edge.start.basis == "stated" or edge.object_type == "date" for edge in edges)
+
+        instant = anchor.bound == "start" or any(group[0].finding.edge.kind == "episodic" for group in self.anchors[:3])
+        for group in sorted(self.anchors[:3], key=lambda group: instant and not exact(group)):
             top = max(match.score for match in group)
             found = in_order([match.finding for match in group if match.score >= top - 0.01])
             if (

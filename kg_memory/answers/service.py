@@ -40,7 +40,20 @@ def answer(view: View, question: str, similarity: Similarity) -> Answer:
 
 
 def _solve(reading: Reading, query: Query) -> Result:
-    found, selector = matches(reading, query), Selector(reading, query)
+    result = _solve_as_parsed(reading, query)
+    names = [term for term in query.terms if term.follows in ("at", "with", "for") and not term.focus and not term.aside]
+    if result.status == "unknown" and names and not query.anchor and query.asks == "value":
+        # "My role at Acme" is the role held while at Acme.
+        where = [term for term in query.terms if term.place >= names[-1].place and not term.aside]
+        anchor = Query(terms=where, words=[term.lower for term in where])
+        rest = [term for term in query.terms if term not in where]
+        return _solve_as_parsed(reading, replace(query, terms=rest, anchor=("during", anchor))) if rest else result
+    return result
+
+
+def _solve_as_parsed(reading: Reading, query: Query) -> Result:
+    found = matches(reading, query)
+    selector = Selector(reading, query, found)
     if query.asks == "whether":
         verdict = whether(reading, query, found, selector)
         word = "yes" if verdict and verdict[0] else "no"
@@ -170,10 +183,13 @@ def _when(reading: Reading, query: Query, findings: list[Finding], selector: Sel
         return Result("answered", [value], [edge], f"{_spoken(value)}.") if value else Result()
     said = end if query.bound == "end" and edge.kind != "episodic" else start
     return (
-        Result("answered", [_trim(said.iso(), query.unit)], [edge], f"{_trim(said.iso(), query.unit)}.")
-        if said
-        else Result()
+        Result("answered", [_trim(said.iso(), query.unit)], [edge]) if said else Result(lead=_known_by(edge, query))
     )
+
+
+def _known_by(edge: Edge, query: Query) -> str:
+    bound = edge.end if query.bound == "end" else edge.start
+    return f"I have not been told when, only that it was by {bound.iso()}." if bound else ""
 
 
 def _stated(bound: Bound | None) -> Period | None:
@@ -272,6 +288,9 @@ def _in_words(view: View, results: list[Result]) -> Answer:
     sentences: list[str] = []
     facts = {}
     for result in results:
+        dated = bool(result.values) and result.values[0][:4].isdigit() and not result.lead
+        if dated and all(edge.id in facts for edge in result.edges):
+            sentences.append(f"That was {'on' if len(result.values[0]) == 10 else 'in'} {result.values[0]}.")
         sentences += [result.lead] if result.lead else [UNKNOWN] if result.status == "unknown" else []
         for edge in result.edges:
             if edge.id not in facts:

@@ -122,6 +122,12 @@ def _conflict(reading: Reading, query: Query, found: list[Match], selector: Sele
     """The question names a value that was never told, on a timeline whose one value is another, or that has none."""
     for match in sorted(found, key=lambda match: (len(match.unexplained), -match.score)):
         edge, left = match.finding.edge, match.unexplained
+        opposite = {"dislikes": ("like", "love", "enjoy", "eat"), "likes": ("hate", "dislike")}.get(edge.relation, ())
+        if match.pinned and len(left) == 1 and left[0].lower in opposite and edge.holds(reading.view.now):
+            return False, [match.finding]
+        unwed = edge.relation == "has_partner" and len(left) == 1 and left[0].root == "marri" and edge.label == "fiance"
+        if unwed and edge.holds(reading.view.now):
+            return False, [match.finding]
         if not left or match.finding.value_id != edge.object_id or left[-1].place - left[0].place >= len(left):
             continue
         kind = kind_of([term.lower for term in left])
@@ -140,7 +146,7 @@ def _conflict(reading: Reading, query: Query, found: list[Match], selector: Sele
             or edge.scope == "vehicle"
             and query.says("drive")
         )
-        if not exclusive or edge.negated or looks_ahead(query) or query.says("ever"):
+        if not exclusive or edge.negated or looks_ahead(query) or (query.says("ever") and not selector.timed):
             continue
         if selector.timed and selector.period and held_during([match.finding], selector.period):
             return False, [match.finding]

@@ -99,6 +99,8 @@ def _sentences(
     thing = value.name
     if not value.named and "{label}" in wording[0]:
         wording, thing = ("has", "had"), _indefinite(value.name)
+    elif relation.name == "works_as" and not value.named and not last.claim.wording and not thing.endswith("ing"):
+        thing = _indefinite(thing)
     elif not value.named and value.owner is subject:
         thing = _indefinite(value.name) if last.claim.kind != "episodic" else f"their {value.name}"
     elif not value.named:

@@ -52,12 +52,18 @@ class Resolver:
             yield moved
             return
         subject = None if anyone else self.registry.resolve(claim.subject, speaker)
+        if subject and claim.relation == "favourite" and not claim.scope:  # "X is my favourite now"
+            same = [old for old in reversed(self._recent) if (old.subject, old.relation) == (subject.id, "favourite")]
+            claim = claim.model_copy(update={"scope": same[0].scope}) if same else claim
         if claim.relation == NAMED and claim.object and subject and not claim.subject.speaker:
             self.registry.name(subject, claim.object.text)
         elif claim.correction and claim.object is None and (claim.start or claim.end):
             yield from self._redated(entry, claim)
         elif claim.aspect in _UNDOING and claim.object and (known := self._undone(claim, subject, speaker)):
-            yield from (self._on(link, entry, claim, link.object) for link in known)
+            for link in known:
+                called_off = link.relation in DATED and claim.aspect is Aspect.CANCELLED
+                said = claim.model_copy(update={"aspect": Aspect.ENDED}) if called_off else claim
+                yield self._on(link, entry, said, link.object)
         elif claim.object and (old := self._replaced(claim, subject, speaker)):
             yield from self._replacement(entry, claim, speaker, old)
         elif claim.object and vague and claim.aspect in POSITIVE and (known := self._known(claim, subject, speaker)):
@@ -78,7 +84,7 @@ class Resolver:
             # "My old van" after it was sold does not bring it back, and "my wife" does not undo a plan to marry.
             if assertion.object not in self._live[line] or last.planned or claim.aspect is Aspect.FORMER:
                 return
-        if claim.object is None and claim.aspect in PRESENT and self._live[line]:  # "I moved here in May"
+        if claim.object is None and claim.aspect in POSITIVE and self._live[line]:  # "I moved here in May"
             assertion = replace(assertion, object=next(reversed(self._live[line])))
         if self._catalogue.entry(claim.relation).independent and not claim.scope and claim.object is None:
             yield from (replace(assertion, object=value) for value in self._live[line] if claim.aspect in _UNDOING)
@@ -123,7 +129,9 @@ class Resolver:
         """The facts that an ending, a denial or a cancellation is about."""
         known = self._known(claim, subject, speaker)
         if claim.aspect is Aspect.CANCELLED and (plans := [link for link in known if link.planned]):
-            return plans
+            return plans + self._dates_of(claim, speaker)
+        if (claim.aspect is Aspect.CANCELLED or subject is None) and not known:
+            return self._dates_of(claim, speaker)
         if claim.guessed or not claim.relation:
             known = [link for link in known if link.claim.kind != "episodic" or link.planned]
             known = [link for link in known if claim.aspect is Aspect.NEVER or not self._entry(link).permanent]
@@ -132,6 +140,14 @@ class Resolver:
             known = (exact or lasting or known) if subject else known
         return [link for link in known if link.object in self._live[_line(link)]] or known[:1]
 
+    def _dates_of(self, claim: Claim, speaker: Node) -> list[Assertion]:
+        """The dates that are set for what the claim's object names."""
+        assert claim.object
+        for node in self.registry.find(claim.object, speaker):
+            if found := [date for relation in DATED for date in self._live.get((node.id, relation, ""), {}).values()]:
+                return found
+        return []
+
     def _known(
         self, claim: Claim, subject: Node | None, speaker: Node, mention: Mention | None = None
     ) -> list[Assertion]:
@@ -139,6 +155,8 @@ class Resolver:
         mention = mention or claim.object
         assert mention
         sure = claim.relation and not claim.guessed
+        if not sure and mention.type in ("place", "organization"):  # the type came with the guess
+            mention = mention.model_copy(update={"type": ""})
         for node in self.registry.find(mention, speaker):
             links = [
                 link
@@ -207,7 +225,10 @@ class Resolver:
     def _rescheduled(self, entry: Entry, claim: Claim, speaker: Node) -> Assertion | None:
         """A new date for something goes to the plan, deadline or appointment that it already has."""
         assert claim.object
-        for node in self.registry.find(claim.subject, speaker):
+        nodes = self.registry.find(claim.subject, speaker) if claim.subject.text else []
+        if not claim.subject.text:
+            nodes = [self.registry.nodes[old.subject] for old in reversed(self._recent) if old.relation in DATED]
+        for node in nodes:
             for relation in DATED:
                 if self._live.get((node.id, relation, "")) and not claim.correction:
                     value = self.registry.value(claim.object.text, "date").id

@@ -7,9 +7,10 @@ from typing import Any
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.dates import TimePhrase
-from kg_ingest.english.clause import Clause
+from kg_ingest.english.clause import ANYONE, Clause
 from kg_ingest.english.fitting import Fit, fit, rare_kind
-from kg_ingest.english.lexicon import kind_named, singulars
+from kg_ingest.english.frames import Frame
+from kg_ingest.english.lexicon import CLASSES, kind_named, singulars
 from kg_ingest.english.mentions import is_former, proper, split_pet, split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.timing import Sense, dates, reading
@@ -38,6 +39,8 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
     if owner is None or not words:
         return None
     lowers = [word.lower for word in words]
+    if lowers[0] in _TOP:
+        return Slot(owner, "favourite", " ".join(word.lemma for word in words[1:] if word.lower != "one"))
     if (
         (role := split_role(replace(phrase, words=words, owner=phrase.owner or phrase)))
         and not role[1]
@@ -51,8 +54,6 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
             noun=who.name, wider=who.wider, type="person", owner=owner, link=theirs, definite="new" not in phrase.lowers
         )
         return Slot(owner, theirs, who.name if theirs == "has_contact" else "", "person", mention)
-    if lowers[0] in _TOP or lowers[-2:] == ["number", "one"]:
-        return Slot(owner, "favourite", " ".join(word.lemma for word in words[1:] if word.lower != "one"))
     noun = " ".join(lowers)
     forms = (
         [*singulars(noun), words[-1].lemma]
@@ -71,7 +72,7 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
         return Slot(owner, kind.relation, kind.scope, kind.type if kind.type != "club" else "organization")
     if phrase.vague or words[-1].name or split_pet(phrase) or split_role(phrase):
         return None
-    return Slot(owner, "attribute", " ".join([*lowers[:-1], lowers[-1]]), listed=False)
+    return Slot(owner, "attribute", " ".join([*lowers[:-1], words[-1].lemma]), listed=False)
 
 
 def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]:
@@ -93,9 +94,9 @@ def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]
         return clause.mention(Phrase(words[:-1], "the", start=phrase.start)), words[-1:]
     if phrase.owner:
         return clause.mention(phrase.owner), words
-    if words[-1].lemma in ("deadline", "budget", "name") and (
-        topic := clause.discourse.latest("project", "occasion", "pet" if words[-1].lemma == "name" else "")
-    ):
+    if words[-1].lemma == "name":
+        return clause.discourse.latest("pet", "person"), words
+    if words[-1].lemma in ("deadline", "budget") and (topic := clause.discourse.latest("project") or clause.discourse.latest("occasion", "")):
         return topic, words
     return SPEAKER, words
 
@@ -139,7 +140,11 @@ def _read_copula(clause: Clause) -> list[Claim]:
         ):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
+    if subject.pronoun == "i" and len(values) == 1 and _is_own_name(values[0], clause):
+        return give_name(clause, subject, values)
     slot = slot_of(subject, clause)
+    if slot and slot.relation == "works_as" and not values and (firm := frame.after("at", "with")):
+        return fill(Slot(slot.subject, "works_at", "", "organization"), firm, clause)
     if slot is None:
         return (
             _schedule(clause, subject)
@@ -166,6 +171,15 @@ def _read_copula(clause: Clause) -> list[Claim]:
         clause,
         former=is_former(subject),
     )
+
+
+def _is_own_name(phrase: Phrase, clause: Clause) -> bool:
+    """Whether "I'm Maya" gives a name, where "I'm Irish" and "i'm knackered" do not."""
+    frame, first = clause.frame, phrase.words[0]
+    greeted = bool(clause.sentence & {"hi", "hey", "hello"})
+    plain = phrase.bare and len(phrase.words) < 3 and not phrase.kind and first.lower not in CLASSES["demonym"]
+    alone = len(frame.arguments) == 1 and frame.tense == "present" and not frame.adverbs and not clause.correcting
+    return plain and alone and all(word.name for word in phrase.words) and (first.text.istitle() or greeted)
 
 
 _SCHEDULING = ("due", "scheduled", "booked", "set", "planned", "confirmed")
@@ -201,7 +215,10 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
     if slot.role:
         if fit(phrase, "person", clause.discourse) is Fit.NO or not (person := clause.mention(phrase, "person")):
             return None
-        return slot.role.model_copy(update={"name": person.name}) if person.name else person if person.speaker else None
+        if person.name:
+            clause.discourse.note(named := slot.role.model_copy(update={"name": person.name}))
+            return named
+        return person if person.speaker else None
     if slot.type == "date" or phrase.pronoun and not slot.listed:
         return None
     if slot.relation == "named":
@@ -337,7 +354,7 @@ def _schedule(clause: Clause, subject: Phrase) -> list[Claim]:
         or subject.pronoun in ("i", "we", "he", "she", "they", "you")
     ):
         return []
-    if subject.vague and not subject.pronoun:
+    if (subject.vague and not subject.pronoun) or (subject.pronoun and frame.tense == "past"):
         return []
     return reschedule(clause, subject, "due_on" if due else "scheduled_for")
 
@@ -354,9 +371,18 @@ def reschedule(clause: Clause, thing: Phrase, relation: str = "scheduled_for") -
     )
     said = found.reading("past" if past else "future" if found.nearest == "future" or not found.has_year else None)
     subject = occasion(thing, clause)
+    if subject is None and thing.pronoun and frame.verb != "be":
+        return due_anything(clause)
     if said is None or subject is None:
         return []
     return [_dated(clause, subject, relation, said.first.iso(), guessed=relation != "due_on", during=said.first)]
+
+
+def due_anything(clause: Clause) -> list[Claim]:
+    """A new date that names no thing is for the deadline or the appointment spoken of last."""
+    found = target_date(clause)
+    said = found.reading("future") if found else None
+    return [_dated(clause, ANYONE, "due_on", said.first.iso(), guessed=True, during=said.first)] if said else []
 
 
 def occasion(phrase: Phrase, clause: Clause) -> Mention | None:
@@ -377,8 +403,8 @@ def occasion(phrase: Phrase, clause: Clause) -> Mention | None:
         ):
             return clause.mention(other)
     words = phrase.core
-    if split_role(phrase) or (phrase.kind and phrase.kind.type == "occupation"):
-        return Mention(noun=f"{spelled(words).lower()} appointment", type="occasion", definite=True)
+    if (split_role(phrase) or (phrase.kind and phrase.kind.type == "occupation")) and not phrase.owner:
+        return Mention(noun=f"{spelled(words).lower()} appointment", type="occasion")
     if phrase.is_name and all(word.name for word in words) or words[0].lower == "project":
         return clause.mention(phrase)
     owner = clause.mention(phrase.owner) if phrase.owner else None
@@ -432,11 +458,18 @@ def _describe(clause: Clause, subject: Phrase, values: list[Phrase]) -> list[Cla
     return []
 
 
+def _heading(frame: Frame) -> list[Phrase]:
+    """The noun that a list's heading is about: "subscriptions I pay for:"."""
+    if frame.verb and frame.previous and not frame.previous.verb and frame.subjects and frame.subjects[0].pronoun:
+        return frame.previous.direct
+    return frame.subjects or frame.direct
+
+
 def _read_label(clause: Clause) -> list[Claim]:
     """A note with no verb: "favourite colour green", "new boss: Ana", "dentist on Friday"."""
     frame = clause.frame
     phrases = frame.direct
-    if frame.opener == ":" and (heading := frame.previous) and (names := heading.subjects or heading.direct):
+    if frame.opener == ":" and (heading := frame.previous) and (names := _heading(heading)):
         if (slot := slot_of(names[0], clause)) and (not heading.verb or not heading.direct):
             values = [member for phrase in phrases for member in phrase.expanded()]
             clause.frame = replace(frame, subjects=[names[0]], verb="be", tense="present")
@@ -458,6 +491,4 @@ def _read_label(clause: Clause) -> list[Claim]:
         ):
             return claims
         return reschedule(clause, first) if first.determiner != "no" else []
-    if len(frame.arguments) > 1 and frame.arguments[1].phrases and frame.arguments[1].phrases[0].lowers == ["due"]:
-        return reschedule(clause, first, "due_on")
     return []

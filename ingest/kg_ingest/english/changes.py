@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_ingest.english.attributes import Slot, fill, occasion, reschedule, slot_of
+from kg_ingest.english.attributes import due_anything, fill, occasion, reschedule, slot_of
 from kg_ingest.english.clause import ANYONE, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.lexicon import Kind, kind_named
@@ -38,15 +38,13 @@ ACTIVITY_VERBS = frozenset({*_HABITS, *_PASTIMES})
 def read_having(clause: Clause) -> list[Claim]:
     """Having or getting something whose kind says on which timeline it belongs."""
     frame = clause.frame
-    getting = frame.does("acquire") or frame.does("start")
+    getting = frame.does("acquire") or frame.does("start") or (frame.verb == "take" and frame.tense == "past")
     if not (getting or frame.verb in _HAVING or not frame.verb):
         return []
     sense: Sense = (
         "begin"
         if getting
-        and not (
-            frame.verb == "get"
-            and not dates(frame)
+        and not (frame.verb == "get" and not clause.discourse.claims and not dates(frame)
             and not frame.adverbs & {"just", "finally", "instead"}
             and not frame.subjects
         )
@@ -96,9 +94,8 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         return []
     if value.link:
         return _have_someone(clause, subject, phrase, value, sense)
-    kind = (
-        phrase.kind or (rare_kind(phrase) if phrase.is_name else None) or (phrase.alias.kind if phrase.alias else None)
-    )
+    kind = phrase.kind or (phrase.alias.kind if phrase.alias else None)
+    kind = (rare_kind(phrase) if phrase.is_name or "instead" in frame.adverbs else None) or kind
     if (
         kind is None
         or not kind.relation
@@ -174,7 +171,7 @@ def read_pastime(clause: Clause) -> list[Claim]:
         and any(p.role == "range" or p.length for p in dates(frame))
     ):
         return []
-    if frame.verb in _HABITS and (not direct or direct[0].kind and direct[0].kind.type == "habit"):
+    if frame.verb in _HABITS and not (frame.after("in", "at") and frame.verb == "drink") and (not direct or direct[0].kind and direct[0].kind.type == "habit"):
         value = Mention(noun=_HABITS[frame.verb], type="habit")
         return [
             claim for person in clause.people for claim in clause.claim(person, "habit", value, **_habit_words(value))
@@ -197,6 +194,22 @@ def _habit(phrase: Phrase) -> Mention:
 
 def _habit_words(value: Mention) -> dict[str, Any]:
     return {"cues": (value.noun,)}
+
+
+def read_handover(clause: Clause) -> list[Claim]:
+    """Who has something now: "Ana handed the migration to Ben", "they gave me until Friday"."""
+    frame = clause.frame
+    if frame.verb == "give" and any(phrase.role == "until" for phrase in dates(frame)):
+        work = frame.after("for", "on")
+        found = reschedule(clause, work[0], "due_on") if work else due_anything(clause)
+        return [claim.model_copy(update={"guessed": True}) for claim in found]
+    work = frame.direct or (frame.subjects if not clause.people or frame.passive else [])
+    heirs = frame.after("to")
+    if frame.verb not in ("hand", "pass", "reassign", "assign", "delegate") or not work or not heirs:
+        return []
+    if fit(heirs[0], "person", clause.discourse) is Fit.NO or not (thing := clause.mention(work[0])) or thing.speaker:
+        return []
+    return clause.claim(thing, "led_by", clause.mention(heirs[0], "person"), "begin")
 
 
 def read_switch(clause: Clause) -> list[Claim]:
@@ -228,7 +241,8 @@ def read_switch(clause: Clause) -> list[Claim]:
     )
     if changed and not new and frame.does("postpone") and dates(frame) and (moved := _postponed(clause, changed)):
         return moved
-    if changed and (slot := slot_of(changed, clause)) and (slot.listed or not frame.after("for", "with")):
+    typed = bool(new and _typed(new[0]) and new[0].is_name)
+    if changed and (slot := slot_of(changed, clause)) and (slot.listed or not (frame.after("for", "with") or typed)):
         if claims := fill(slot, new or (frame.direct if not direct else []), clause, "begin"):
             old = frame.after("from")
             was = (
@@ -246,7 +260,9 @@ def read_switch(clause: Clause) -> list[Claim]:
             ]
     if not new or not frame.does("switch"):
         return []
-    old = frame.after("from", "off") or direct
+    old = frame.after("from", "off") or [phrase for phrase in direct if phrase.head not in ("number", "job", "account", "everything")]
+    if frame.verb == "move" and direct and direct[0].head == "job":
+        return []
     if frame.verb in ("go", "come", "jump") and not old and not frame.has("back"):
         return []
     owner = SPEAKER if direct != frame.direct or not clause.people else clause.people[0]
@@ -278,9 +294,12 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
     )
     expected = {"club": "organization"}.get(kind.type, kind.type) if kind else ""
     value = clause.mention(new[0], expected)
-    was = clause.mention(old[0], expected) if old and not old[0].vague else None
+    was = clause.mention(old[0], expected) if old and not old[0].vague and not (kind and _is_its_noun(old[0])) else None
     if value is None:
         return []
+    if value.link and value.name and subject is not ANYONE:  # "swapped to a tutor called Ana"
+        scope = value.noun if value.link == "has_contact" else ""
+        return clause.claim(subject, value.link, value, "begin", label=value.noun, scope=scope)
     if kind and subject is not ANYONE:
         scope = (
             "morning" if kind.type == "drink" and any("morning" in word.lower for word in frame.times) else kind.scope
@@ -314,6 +333,11 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
     return claims if relation or was or frame.has("back") else []
 
 
+def _is_its_noun(phrase: Phrase) -> bool:
+    """Whether it only names the kind, as in "switched banks to Monzo"."""
+    return phrase.bare and len(phrase.words) == 1 and kind_named(phrase.lowers[0]) is not None
+
+
 def _typed(phrase: Phrase) -> Kind | None:
     kind = phrase.kind
     return kind if kind and kind.relation else None
@@ -325,6 +349,8 @@ def read_ending(clause: Clause) -> list[Claim]:
     if frame.negated:
         return []
     transitive = frame.verb_phrase("drop") or frame.verb_phrase("cancel")
+    if frame.verb == "put" and frame.passive and clause.subject and (frame.has("down") or frame.after("to") and frame.after("to")[0].head == "sleep"):
+        return _end(clause, ANYONE, clause.subject)
     argument = next(
         (a for a in frame.arguments if a.phrases and not a.phrases[0].adjectival or a.phrases and a.phrases[0].kind),
         None,
@@ -387,6 +413,8 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
                 if fit(phrase, "organization", clause.discourse) is Fit.EVIDENT
                 else ""
             )
+    if kind and kind.type == "occupation" and not value.link and subject is not ANYONE:
+        relation = "works_as"
     if kind is None or kind.type != "pet":
         value = value.model_copy(update={"type": value.type if value.link or kind and kind.type == "habit" else ""})
     if calls_off and not (kind and kind.relation in ("member_of", "uses")):

@@ -53,8 +53,9 @@ class Clause:
             for m in (claim.subject, claim.object)
             if m and m.type not in ("", "value")
         }
+        denied_ = frame.after("not") + ([] if not frame.negated else [p for a in frame.arguments for p in a.phrases])
         for phrase in sorted(frame.every_phrase(), key=lambda phrase: phrase in frame.subjects):
-            for member in phrase.expanded():
+            for member in [*([phrase.owner] if phrase.owner else []), *phrase.expanded()] if phrase not in denied_ else ():
                 if not member.vague and not member.adjectival and (mention := self.mention(member)):
                     known = typed.get(mention.text.lower(), mention)
                     acts = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kg_ingest.claims import Aspect, Claim, Mention
-from kg_ingest.english.attributes import occasion, reschedule
+from kg_ingest.english.attributes import occasion, read_attribute, reschedule, target_date
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.fitting import Fit, fit
 from kg_ingest.english.frames import Argument
@@ -64,6 +64,8 @@ def read_life_event(clause: Clause) -> list[Claim]:
         and people[0].link == "has_child"
         and (frame.has("along") or frame.verb == "arrive")
     )
+    if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
+        people = [child] if (child := clause.discourse.latest("person", "pet")) else people
     if (frame.verb == "bear" or arrives) and dates(frame):
         claims = event(
             clause,
@@ -158,22 +160,21 @@ def read_trip(clause: Clause) -> list[Claim]:
 
 
 def read_appointment(clause: Clause) -> list[Claim]:
-    """As in "I have physio tomorrow", "booked the dentist for Friday"."""
+    """Something booked for a date: "I have physio tomorrow", "booked the dentist for Friday"."""
     frame = clause.frame
-    thing = frame.direct[0] if frame.direct else None
-    if (
-        thing is None
-        or frame.verb not in ("have", "get", "book", "schedule")
-        or not dates(frame)
-        or not clause.first_person
-        or thing.pronoun
-    ):
+    if frame.verb in ("book", "schedule", "set", "confirm") and clause.subject and not clause.people and not frame.direct:
+        frame.verb, frame.tense = "be", "present"
+        return reschedule(clause, clause.subject)
+    entering = frame.verb in ("sign", "enter", "register") and not any(p.past == p.future for p in dates(frame))
+    things = frame.direct or (frame.after("for") if entering else [])
+    thing = things[0] if things else None
+    if thing is None or not dates(frame) or not clause.first_person or thing.pronoun:
         return []
-    if frame.verb in ("have", "get") and not (thing.kind and thing.kind.type in ("occasion", "occupation")):
+    is_occasion = thing.kind is not None and thing.kind.type in ("occasion", "occupation")
+    attends = frame.verb in ("have", "get", "run", "do", "take", "sit", "attend", "give") and (frame.tense != "past" or frame.verb == "get")
+    if not (frame.verb in ("book", "schedule") or (is_occasion and (entering or attends))):
         return []
-    if frame.verb != "have" or frame.tense != "past":
-        frame.tense = "present"
-    frame.verb = "be"
+    frame.verb, frame.tense = "be", "present"
     return reschedule(clause, thing)
 
 
@@ -206,6 +207,10 @@ def read_open(clause: Clause) -> list[Claim]:
         and not frame.direct
     ):
         return _happened(clause, clause.subject)
+    if frame.verb == "turn" and argument and argument.phrases[0].words[0].tag == "CD" and (day := target_date(clause)):
+        said = day.reading()
+        born = Mention(name=said.first.iso()[-5:], type="date") if said and not said.first.coarse else None
+        return [Claim(subject=s, relation="attribute", scope="birthday", object=born, span=(frame.start, frame.end)) for s in subjects if born]
     if argument is None:
         happened = frame.verb in _MILESTONES or (dated and not light and frame.tense == "past")
         if frame.verb == "meet" and len(subjects) == 2:
@@ -280,9 +285,10 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
 def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
     """Something of the speaker's did something on a date: "the laptop came on Monday"."""
     frame = clause.frame
-    if is_planned(frame, "begin") and frame.verb in (
-        "start",
-        "begin",
+    if frame.verb == "come" and frame.has("up") or frame.verb == "fall":
+        frame.verb = "be"
+        return read_attribute(clause)
+    if is_planned(frame, "begin") and frame.verb in ("start", "begin",
         "launch",
         "open",
         "ship",

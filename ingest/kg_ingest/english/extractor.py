@@ -10,7 +10,7 @@ from pathlib import Path
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
-from kg_ingest.english import attributes, changes, corrections, events
+from kg_ingest.english import attributes, changes, corrections, ellipsis, events
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.frames import frames
 from kg_ingest.english.idioms import normalise
@@ -49,10 +49,14 @@ class EnglishExtractor:
         self._readers: list[Callable[[Clause], list[Claim]]] = [
             corrections.read_bare_correction,
             events.read_life_event,
+            ellipsis.read_date_alone,
+            ellipsis.read_bare_name,
+            changes.read_handover,
             changes.read_switch,
             attributes.read_attribute,
             changes.read_pastime,
             self._phrasings.read,
+            ellipsis.read_next_step,
             changes.read_having,
             changes.read_ending,
             events.read_trip,
@@ -86,19 +90,20 @@ class EnglishExtractor:
                 found.append(sentence)
         with self._tagging:
             self._tagger.tag(found)
-        stance, claims = Stance(), list[Claim]()
+        stance, told = Stance(), len(discourse.claims)
         for sentence in found:
             clauses = frames(chunks(sentence))
             stance.judge(sentence, clauses)
             words = [word.lower for word in sentence]
+            first = len(discourse.claims)
             for frame in clauses:
                 clause = Clause(
                     frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting
                 )
                 new = self._clause(clause)
                 discourse.claims += new
-                claims += new
-        return corrections.settle_story(claims)
+            discourse.claims[first:] = ellipsis.share_dates(discourse.claims[first:])
+        return corrections.settle_story(discourse.claims[told:])
 
     def _clause(self, clause: Clause) -> list[Claim]:
         frame = clause.frame

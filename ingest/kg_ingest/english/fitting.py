@@ -81,8 +81,11 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
     if type_ == "organization":
         return _organization(phrase, person)
     if kind and kind.type == type_:
-        return Fit.NO if phrase.owner and type_ in ("occupation", "position") and phrase.owner.pronoun else Fit.EVIDENT
+        someones = type_ in ("occupation", "position") and (phrase.alias or (phrase.owner and phrase.owner.pronoun in ("my", "his", "her")))
+        return Fit.NO if someones else Fit.EVIDENT
     if type_ == "occupation" and phrase.lowers[0] in ("head", "director", "vp", "chief") and "of" in phrase.lowers:
+        return Fit.EVIDENT
+    if type_ == "occupation" and _ends_like_a_job(phrase):
         return Fit.EVIDENT
     if type_ == "project" and phrase.lowers[0] == "project" and len(phrase.words) > 1:
         return Fit.EVIDENT
@@ -95,6 +98,13 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
     return Fit.POSSIBLE
 
 
+def _ends_like_a_job(phrase: Phrase) -> bool:
+    last = phrase.words[-1].lower
+    if phrase.determiner not in ("a", "an") or last in CLASSES["no_occupation"] or split_role(phrase) or phrase.kind:
+        return False
+    return last.endswith(("er", "or", "ist", "ian", "man", "woman", "person", "hand")) and phrase.words[-1].tag != "JJR"
+
+
 def _place(phrase: Phrase, person: bool) -> Fit:
     words = phrase.core
     if person or split_pet(phrase) or phrase.owner or looks_like_firm(phrase):
@@ -102,6 +112,8 @@ def _place(phrase: Phrase, person: bool) -> Fit:
     if words[-1].entity in ("GPE", "LOC") and words[-1].name:
         return Fit.EVIDENT
     if phrase.kind and (phrase.kind.type or kind_named(words[-1].lower)):
+        return Fit.NO
+    if words[-1].tag == "CD":
         return Fit.NO
     if any(word.name for word in words) and phrase.determiner in ("", "the"):
         return Fit.EVIDENT if phrase.bare else Fit.POSSIBLE
@@ -122,5 +134,5 @@ def _organization(phrase: Phrase, person: bool) -> Fit:
         return Fit.NO
     kind = phrase.kind
     if phrase.is_name and phrase.bare and (kind is None or kind.brands):
-        return Fit.POSSIBLE if kind or phrase.core[-1].entity in ("GPE", "LOC") else Fit.EVIDENT
+        return Fit.EVIDENT if kind is None or kind.type in ("service", "tool") else Fit.POSSIBLE
     return Fit.NO if kind and kind.type not in ("business", "school", "club", "service") else Fit.POSSIBLE

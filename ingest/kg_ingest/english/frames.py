@@ -13,7 +13,7 @@ from kg_ingest.english.tokens import Word
 
 _PAUSES = frozenset({",", ";", ":", "(", ")", "CC"})
 _NEGATIONS = frozenset({"not", "never", "no longer", "not anymore"})
-SEQUELS = frozenset({"then", "after that", "next", "afterwards", "later"})
+SEQUELS = frozenset({"then", "after that", "next", "afterwards", "later", "ever since", "since", "since then"})
 PREQUELS = frozenset({"before that", "before then", "prior to that", "previously"})
 
 
@@ -182,9 +182,7 @@ class _Builder:
                 nouns[0].pronoun == "me"
                 or (fresh and not partner.pronoun)
                 or plural
-                or (fresh and couple)
-                or (couple and pause == ",")
-            )
+                or (couple and (fresh or pause == "," or verb.first.lower in ("are", "were"))))
         fronted = all(_tag(chunk) in ("TIME", "RB") for chunk in stretch) or (
             isinstance(stretch[0], Word) and stretch[0].lower in ("before", "after", "between", "for", "at", "in", "as")
         )
@@ -230,9 +228,11 @@ class _Builder:
         _conjugate(frame, group)
         frame.adverbs.update(word.lower for word in group.adverbs)
         last = self._frames[-1] if self._frames else None
+        main = next((other for other in reversed(self._frames) if other.opener not in ("which", "who")), last)
         cut, subjects = _subject(before, host is not None) if group.finite or host is None else (len(before), [])
         if host:
-            self._fill(host, before[:cut])
+            dangling = bool(subjects) and cut > 0 and _tag(before[cut - 1]) == "IN" and not subjects[0].pronoun
+            self._fill(host, before[: cut + dangling])
             frame.opener = frame.opener or "that"
             frame.dependent = not group.finite
         elif (
@@ -252,7 +252,7 @@ class _Builder:
             self._waiting = last.direct if not last.verb else []
         elif self._waiting and group.finite:
             frame.subjects, self._waiting = self._waiting, []
-        elif last and _shares_subject(frame, last, group):
+        elif (last := main if pause == "," else last) and _shares_subject(frame, last, group):
             frame.subjects = last.subjects
             if not group.finite or (group.verb.tag in ("VB", "VBN") and not group.auxiliaries):
                 frame.tense, frame.modal = (
@@ -285,9 +285,7 @@ class _Builder:
                 self._frames.append(replace(last, times=part.times, gapped=True, opener=pause))
             elif pause != ";" or not last.times:
                 self._fill(last, stretch)
-        elif (slot := _parallel(last, part)) is not None and (
-            part.adverbs & (SEQUELS | PREQUELS) or part.times and last.times or lead.preposition
-        ):
+        elif (slot := _parallel(last, part)) is not None and (part.adverbs & (SEQUELS | PREQUELS | {"now"}) or (part.times and last.times and _alike(last, slot, lead)) or lead.preposition):
             kept = [
                 argument
                 for argument in last.arguments[:slot]
@@ -305,9 +303,10 @@ class _Builder:
                     opener=pause,
                     start=part.start,
                     end=part.end,
-                    outer=list(last.outer),
-                )
-            )
+                    outer=list(last.outer)))
+            if "now" in part.adverbs or any(phrase.role == "since" for phrase in part.phrases) or part.adverbs & {"ever since", "since"}:
+                self._frames[-1].tense = "present"
+                self._frames[-1].adverbs -= _NEGATIONS
         elif not lead.preposition and pause in (",", "and", "or") and (target := _continues_list(last, part, pause)):
             target.phrases += lead.phrases
             last.arguments += part.arguments[1:]
@@ -393,8 +392,7 @@ def _takes_direct(frame: Frame, argument: Argument) -> bool:
             "call off",
             "write off",
             "pay off",
-            "hand in",
-            "hand over",
+            "hand in", "hand over",
         )
     )
 
@@ -471,7 +469,7 @@ def _last_phrase(frame: Frame) -> Phrase | None:
 
 def _shares_subject(frame: Frame, last: Frame, group: VerbGroup) -> bool:
     """A verb with no subject takes the last one if it is joined to it or agrees with it; else it is the speaker's."""
-    if not last.verb:
+    if not last.verb or (group.first.tag == "VBG" and last.subjects and last.subjects[0].pronoun in ("it", "that", "this")):
         return False
     if frame.opener in ("and", "but", "or", "to", "that") or "then" in frame.adverbs:
         third = bool(last.subjects) and last.subjects[0].pronoun not in ("i", "we", "they") and len(last.subjects) == 1
@@ -488,20 +486,23 @@ def _shares_subject(frame: Frame, last: Frame, group: VerbGroup) -> bool:
 def _parallel(last: Frame, part: Frame) -> int | None:
     """The argument of the last clause that a verbless stretch stands in for: "in Pune until 2019, then Muscat"."""
     lead = part.arguments[0]
-    filled = [
-        place
-        for place, argument in enumerate(last.arguments)
-        if argument.phrases
-        and not argument.phrases[0].adjectival
-        or (argument.phrases and not lead.preposition and len(last.arguments) == 1)
+    filled = [place for place, argument in enumerate(last.arguments) if argument.phrases and not argument.phrases[0].adjectival or (argument.phrases and not lead.preposition and len(last.arguments) == 1)
     ]
     if not filled or not lead.phrases:
         return None
     if lead.preposition:
         return next((place for place in filled if last.arguments[place].preposition == lead.preposition), None)
+    if lead.phrases[0].vague or lead.phrases[0].determiner == "no" or ("now" in part.adverbs and (len(part.arguments) > 1 or not (lead.phrases[0].is_name or lead.phrases[0].kind))):
+        return None
     alike = [place for place in filled if last.arguments[place].phrases[0].is_name == lead.phrases[0].is_name]
     to = [place for place in alike if last.arguments[place].preposition == "to"]
     return (to or alike or filled)[0]
+
+
+def _alike(last: Frame, slot: int, lead: Argument) -> bool:
+    theirs, ours = last.arguments[slot].phrases[0], lead.phrases[0]
+    same_kind = theirs.kind is not None and ours.kind is not None and theirs.kind.type == ours.kind.type
+    return len(last.phrases) > 0 and (same_kind or (theirs.is_name and ours.is_name) or last.phrases[0].role in ("range", "until"))
 
 
 def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
@@ -509,6 +510,8 @@ def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
     phrase = part.arguments[0].phrases[0]
     filled = [argument for argument in last.arguments if argument.phrases]
     if not filled or phrase.pronoun or phrase.determiner == "no" or phrase.vague:
+        return None
+    if pause == "," and (len(part.arguments) > 1 or (last.times and last.times[-1].start > filled[-1].phrases[-1].end)):
         return None
     if phrase.kind:
         for argument in reversed(filled):
@@ -521,7 +524,6 @@ def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
         or part.times
         or phrase.adjectival != tail.adjectival
         or phrase.lowers[0] == "favourite"
-        or tail.bare != phrase.bare
-    ):
+        or tail.bare != phrase.bare or phrase.lowers[0] in CLASSES["empty_modifier"]):
         return None
     return filled[-1] if tail.adjectival == phrase.adjectival or phrase.kind or tail.bare else None

@@ -4,19 +4,28 @@ from __future__ import annotations
 
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.frames import Argument, Frame
+from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase
 from kg_ingest.english.tokens import Word
 
 
+_SAID_OF_ONESELF = frozenset({"live", "work", "speak", "drive", "own", "have", "hate", "love", "prefer", "like", "study", "play"})
+
+
 def normalise(clause: Clause) -> None:
     frame = clause.frame
+    frame.arguments = [a for a in frame.arguments if a.preposition or a.phrases[0].pronoun not in ("myself", "ourselves")]
     _done_to_me(frame)
+    _had_it_done(frame)
+    _late_subject(frame)
+    if frame.verb in ("stick", "base", "settle", "unpack") and not frame.passive and (not frame.subjects or frame.subjects[0].lowers == ["all"]):
+        frame.subjects, frame.tense = [], "present"  # "stuck at Fernwick"
+    if frame.imperative and frame.verb in _SAID_OF_ONESELF and "please" not in frame.adverbs:
+        frame.imperative = False
     _relative_place(frame)
     _there(clause)
     if frame.verb in ("stand", "bear", "abide") and frame.modal == "can" and frame.negated:
         frame.verb, frame.modal, frame.adverbs = "hate", "", frame.adverbs - {"not"}
-    if frame.verb == "have" and frame.previous is None and not frame.subjects:
-        frame.imperative = False
     if not frame.verb and frame.arguments and frame.adverbs & {"never"}:
         frame.tense = "past"
 
@@ -51,6 +60,23 @@ def _done_to_me(frame: Frame) -> None:
         frame.arguments = [argument for argument in frame.arguments if argument.phrases is not direct]
 
 
+def _had_it_done(frame: Frame) -> None:
+    """Read "I had the dog put down" as "the dog was put down"."""
+    last = frame.previous
+    if last and last.verb in ("have", "get") and frame.opener == "that" and not last.arguments and frame.subjects:
+        frame.passive = frame.form in ("VBN", "VBD") and not frame.direct
+
+
+def _late_subject(frame: Frame) -> None:
+    """A note leaves out "is": read "rent now 795" and "Ana gone" as whole clauses."""
+    if frame.verb or len(frame.arguments) < 2 or frame.arguments[0].preposition or frame.arguments[0].phrases[0].pronoun:
+        return
+    first, second = frame.arguments[0].phrases[0], frame.arguments[1]
+    placed = second.preposition in ("in", "at") and (first.is_name or split_role(first)) and not first.kind
+    if (not second.preposition or placed or (second.preposition in ("off", "over") and not second.phrases)) and not first.vague:
+        frame.subjects, frame.verb, frame.tense = frame.arguments.pop(0).phrases, "be", "present"
+
+
 def _relative_place(frame: Frame) -> None:
     """Read "Rotterdam, where I live" as "I live in Rotterdam"."""
     last = frame.previous
@@ -71,6 +97,8 @@ def _there(clause: Clause) -> None:
         and frame.verb == "be"
         and not frame.perfect
     ):
+        return
+    if "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims):
         return
     lives = frame.verb in ("live", "move", "grow", "relocate")
     mention = clause.discourse.latest("place") if lives else clause.discourse.latest("organization", "place")

@@ -96,6 +96,31 @@ for _group in _english["synonyms"]["groups"]:
         _SYNONYMS.setdefault(_stem, set()).update(_stems)
 
 
+def _forms(verb: str) -> list[str]:
+    """The base form, and those with -s, -ed and -ing. Irregular pasts are looked up; the rest need only be regular."""
+    doubled = verb + verb[-1] if verb in ("quit", "split", "get", "put", "shut", "drop", "stop", "flog", "snag", "up") else verb
+    bare = verb.removesuffix("e") if verb not in ("die", "tie") else verb[0] + "y"
+    past = verb[:-1] + "ied" if verb == "marry" else (doubled if doubled != verb else verb.removesuffix("e")) + "ed"
+    past = verb if verb in ("quit", "split", "put", "shut") else next((f for f, base in IRREGULAR.items() if base == verb), past)
+    third = {"have": "has", "marry": "marries"}.get(verb, verb + ("es" if verb.endswith(("s", "sh", "ch", "o")) else "s"))
+    return [verb, third, past, (doubled if doubled != verb else bare) + "ing"]
+
+
+def _idioms() -> Iterator[tuple[tuple[str, ...], list[str]]]:
+    for pair in items(_english["idioms"]["plain"]):
+        idiom, plain = (side.split() for side in pair.split("="))
+        if not idiom[0].startswith("{"):
+            yield tuple(idiom), plain
+            continue
+        verb = idiom[0].strip("{}")
+        said = [*enumerate(_forms(verb)), *((2, form) for form, base in IRREGULAR.items() if base == verb and form != "has")]
+        for place, form in said:
+            yield (form, *idiom[1:]), [_forms(word[1:-1])[place] if word[0] == "{" else word for word in plain]
+
+
+IDIOMS = dict(_idioms())
+
+
 def root(word: str) -> str:
     """The stem of a lower-case word, through its irregular forms: "bought" and "buying" share one."""
     return stem(IRREGULAR.get(word, word))
@@ -134,6 +159,9 @@ def kind_of_member(phrase: str) -> Kind | None:
 
 def kind_of(words: Sequence[str]) -> Kind | None:
     """The kind of thing that a noun phrase names: by its last words, else by a brand that it starts with."""
+    brand = next((found for size in (2, 1) if (found := MEMBERS.get(" ".join(words[:size]))) and found.brands), None)
+    if brand and (len(words) == 1 or words[-1] in RARE or not kind_named(words[-1])):
+        return brand
     for size in (3, 2, 1):
         if len(words) >= size:
             tail = " ".join(words[-size:])

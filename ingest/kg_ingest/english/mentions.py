@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kg_ingest.claims import SPEAKER, Claim, Mention
-from kg_ingest.english.lexicon import CLASSES, RARE, Kind, Role, kind_named, kind_of, kind_of_member, role_of
+from kg_ingest.english.lexicon import CLASSES, RARE, ROLES, Kind, Role, kind_named, kind_of, kind_of_member, role_of
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.tokens import Word
 
@@ -36,7 +36,8 @@ def split_role(phrase: Phrase) -> tuple[Role, list[Word]] | None:
                     return Role(f"{qualifier[-1]} partner", "has_contact"), name
                 return role, name
         kind = kind_of([word.lower for word in words[:end]])
-        if kind and kind.type == "occupation" and not words[end - 1].name and (phrase.owner or name):
+        introduced = phrase.owner or name or phrase.alias or "new" in phrase.lowers
+        if kind and kind.type == "occupation" and not words[end - 1].name and introduced:
             skipped = len(words) - len(phrase.core)
             title = " ".join(word.lemma for word in words[min(skipped, end - 1) : end])
             return Role(title, "has_contact"), name
@@ -141,6 +142,9 @@ class Discourse:
             return member
         if found := split_role(phrase):
             return self._person(phrase, *found, owner, definite)
+        for _, where in phrase.attached if phrase.is_name else ():
+            if role := {"work": "colleague", "office": "colleague", "door": "neighbour"}.get(where.head):
+                return self._person(phrase, ROLES[role], phrase.words, None, True)
         if expected in ("", "pet", "person") and (pet := split_pet(phrase)):
             kind, noun, name = pet
             called = name or (phrase.alias.words if phrase.alias else [])
@@ -196,7 +200,7 @@ class Discourse:
                 kind or phrase.alias.kind,
             )
         rare = RARE.get(words[0].lower)
-        kind = kind or (rare if rare and rare.type == expected else None)
+        kind = rare if rare and rare.type == expected and (kind is None or kind.type != expected) else kind
         if kind and expected and _ENTITY_TYPES.get(kind.type, kind.type) != expected:
             kind = None
         type_ = expected or (_ENTITY_TYPES.get(kind.type, kind.type) if kind else _guess_type(phrase))

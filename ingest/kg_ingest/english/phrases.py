@@ -194,7 +194,11 @@ def _noun_phrase(sentence: list[Word], at: int) -> tuple[Phrase, int]:
             words.append(word)
         elif words and _joins(words[-1], word, after):
             words.append(word)
-        elif word.tag == "RB" and not words and (determiner or owner) and after.tag.startswith(_NOMINAL):
+        elif word.tag == "DT" and determiner == "all" and not words:
+            determiner = word.lower
+        elif word.tag == "PRP$" and determiner == "all" and not words:
+            determiner, owner = "", Phrase([word], start=word.start)
+        elif word.tag == "RB" and (word.lower == "ever" or not words) and (determiner or owner) and after.tag.startswith(_NOMINAL):
             pass
         elif (
             word.tag == "VBG"
@@ -216,7 +220,7 @@ def _noun_phrase(sentence: list[Word], at: int) -> tuple[Phrase, int]:
 
 def _starts_anew(words: list[Word], word: Word) -> bool:
     """An adjective after a noun is said of it, unless the two are one name."""
-    return word.lower in ("allergic", "due", "fluent", "gone") and words[-1].tag.startswith("NN")
+    return word.lower in ("allergic", "due", "fluent", "gone", "dead", "booked") and words[-1].tag.startswith(("NN", "CD"))
 
 
 def _joins(before: Word, word: Word, after: Word) -> bool:
@@ -231,6 +235,13 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
     """Join a description to the name or the list that spells it out."""
     at = 0
     while at < len(found) - 2:
+        first, second, third = found[at : at + 3]
+        if isinstance(first, Phrase) and isinstance(second, Word) and second.tag in ("TIME", "RB") and getattr(third, "tag", "") in (",", ":", ";"):
+            # "A new teacher this year, Mr Lee": step over the time to see whether a name follows.
+            name = found[at + 3] if at + 4 < len(found) else None
+            if isinstance(name, Phrase) and not name.pronoun and not first.pronoun and _describes(first, name) and isinstance(found[at + 4], Word):
+                first.alias = name
+                del found[at + 2 : at + 4]
         phrase, link, other = found[at : at + 3]
         at += 1
         if not isinstance(phrase, Phrase) or not isinstance(other, Phrase) or phrase.pronoun or other.pronoun:
@@ -312,5 +323,5 @@ def _describes(description: Phrase, name: Phrase) -> bool:
         and name.is_name
         and name.bare
         and not name.kind
-        and (kind is not None and (kind.type != "occupation" or description.owner is not None))
+        and (kind is not None and (kind.type != "occupation" or description.owner is not None or "new" in description.lowers))
     )

@@ -12,6 +12,7 @@ from kg_ingest.english.clause import PERSONAL, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.frames import Argument, Frame
 from kg_ingest.english.lexicon import CLASSES, KINDS, Kind, kind_named
+from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.timing import Sense, dates
 
@@ -86,6 +87,10 @@ def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
         fits = {phrase: _fit(phrase, phrasing, clause) for phrase in phrases}
         least = Fit.EVIDENT if phrasing.needs_evidence or not frame.verb and not phrasing.words[1:] else Fit.POSSIBLE
         objects = [phrase for phrase in phrases if fits[phrase] >= least]
+        if objects and len(phrases) > 1 and phrasing.relation.type != "occupation":  # a list is of one kind
+            objects = [phrase for phrase in phrases if phrase in objects or (phrase.is_name and not phrase.kind)]
+        if phrasing.relation.name == "lives_in" and frame.tense == "present" and not frame.perfect or phrasing.sense == "begin" and phrasing.relation.name == "lives_in":
+            objects = objects[:1]  # "Lyon, France"
         if objects:
             typed = any(phrase.kind and phrase.kind.relation == phrasing.relation.name for phrase in objects)
             yield Match(phrasing, argument, objects, 2 * len(phrasing.words) + max(fits.values()) + 2.5 * typed)
@@ -102,7 +107,8 @@ def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
                 slot, at = rest[0] if word == "_" else slot, at + 1
             continue
         if word in _LINKS:
-            if rest and not rest[0].preposition and not (at and rest[0].phrases[0].adjectival):
+            dwelling = frame.verb in ("live", "move") and rest and rest[0].phrases and rest[0].phrases[0].kind is KINDS["property"]
+            if rest and not rest[0].preposition and not (at and rest[0].phrases[0].adjectival) and not dwelling:
                 return  # a direct object that the phrasing does not allow for: "moved the desk to"
             found = [argument for argument in rest if argument.preposition == word]
             if place == len(words) - 1:
@@ -123,7 +129,7 @@ def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
     following = arguments[at : at + 1]
     if slot or (following and not following[0].preposition):
         yield slot or following[0]
-    elif not following or following[0].phrases:
+    elif not following or following[0].phrases or len(arguments) > at + 1:
         yield None
 
 
@@ -171,13 +177,22 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         brief = any(
             (said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at"
         )
-        if kind and kind.type != "business" and frame.verb != "join" or (frame.verb in ("be", "stay") and brief):
+        supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
+        if supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
             return Fit.NO
-        if frame.verb in ("move", "return", "go", "transfer") or (phrasing.words == ("with",)):
+        career = phrasing.words == ("with",) and bool(dates(frame)) and phrase.core[-1].entity != "PERSON" and bool(clause.sentence & {"at", "job", "work"})
+        if not career and (frame.verb in ("move", "return", "go", "transfer") or phrasing.words == ("with",)):
             return Fit.EVIDENT if looks_like_firm(phrase) and phrase.is_name else Fit.NO
-    if relation.name == "led_by" and (
-        not (phrase.is_name or phrase.determiner == "the" or phrase.owner) or phrase.pronoun
-    ):
+    if relation.name == "led_by":
+        thing = kind and kind.type not in ("project", "team", "tool", "occasion")
+        if thing or phrase.vague or phrase.determiner in ("a", "an") or split_role(phrase):
+            return Fit.NO
+        return Fit.EVIDENT if not clause.first_person or frame.verb != "own" or (kind and kind.type == "project") else Fit.NO
+    if relation.name == "works_as" and not phrasing.words and not kind and phrase.determiner in ("a", "an", "the") and not phrase.vague:
+        firm = frame.after("at", "for", "with")
+        if firm and firm[0].is_name and not split_role(phrase) and phrase.head not in CLASSES["no_occupation"] and frame.verb in ("be", ""):
+            return Fit.EVIDENT  # whatever one is "at" a firm
+    if relation.name == "hobby" and phrase.owner:
         return Fit.NO
     return fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
 
@@ -202,7 +217,7 @@ def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
     """Whether a phrasing may do without an object: "we broke up", "I moved here in May"."""
     if phrasing.needs_evidence or not clause.people:
         return False
-    if phrasing.sense == "end":
+    if phrasing.sense == "end" and not phrasing.words[-1:] in (("from",), ("with",), ("of",), ("at",), ("by",), ("to",)):
         return not clause.frame.direct or clause.frame.verb == "be" or bool(phrasing.words)
     here = bool(clause.frame.adverbs & {"here", "there"})
     return phrasing.relation.name == "lives_in" and not phrasing.words and here
@@ -242,7 +257,8 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
             first, relation.name, second.model_copy(update={"type": "person"}), match.phrasing.sense
         )
         return
-    value = clause.discourse.latest("place") if match.phrasing.sense != "end" else None
+    at_home = "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims)
+    value = clause.discourse.latest("place") if match.phrasing.sense != "end" and not at_home else None
     if frame.verb == "live" and "there" in frame.adverbs and value is None:
         return
     fields = (
@@ -302,11 +318,15 @@ def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, cla
         and fit(old[0], relation.type, clause.discourse)
     ):
         fields["replaces"] = clause.mention(old[0], relation.type)
+    if relation.name == "works_at" and (frame.verb in ("sign", "accept") or "offer" in match.phrasing.words) and not dates(frame):
+        fields["planned"] = True
+    if relation.name == "works_at" and frame.verb in ("sign", "accept", "get", "have") and "offer" in match.phrasing.words and frame.verb != "accept" and not clause.sentence & {"start", "starting", "accepted", "signed"}:
+        return []
     # A bare name after a light verb may be known already as something else: "back at Fernwick", "left Leeds".
     fields["guessed"] = bool(
         value and value.name and match.phrasing.needs_evidence and not kind and len(match.phrasing.words) <= 1
     )
-    if relation.name not in ("lives_in", "works_at", "works_as"):
+    if relation.name not in ("lives_in", "works_at", "works_as") and frame.verb:
         fields["details"] = details(frame, match.argument)
     return clause.claim(subject, relation.name, value, sense, **fields)
 

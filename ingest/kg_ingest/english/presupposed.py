@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.fitting import Fit, fit, rare_kind
+from kg_ingest.english.lexicon import kind_named
 from kg_ingest.english.mentions import is_former
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.timing import dates, reading
 
-_JOBS = frozenset(
-    {"job", "role", "position", "internship", "shift", "day", "week", "manager", "boss", "team", "colleague", "desk"}
+_JOBS = frozenset({"days", "job", "role", "position", "internship", "shift", "day", "week", "manager", "boss", "team", "colleague", "desk"}
 )
 
 
@@ -66,6 +66,9 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
                 importance=entry.importance,
                 **fields,
             )
+    elif owner and kind and kind.type in ("business", "club") and phrase.alias and value.name:
+        relation = "runs" if kind.type == "business" else "member_of"
+        yield Claim(subject=owner, relation=relation, object=value, **fields)
     elif owner and phrase.head == "allergy" and len(phrase.core) > 1:
         cause = Mention(noun=spelled(phrase.core[:-1]).lower(), type="allergen")
         yield Claim(subject=owner, relation="allergic_to", object=cause, importance=1.0, **fields)
@@ -73,10 +76,7 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
         owner
         and kind
         and kind.relation
-        and (
-            value.name
-            and kind.brands
-            or kind.type in ("condition", "medicine")
+        and (value.name and kind.brands and (phrase.alias or not kind_named(phrase.lowers[-1]) or kind.relation == "owns") or kind.type in ("condition", "medicine")
             and not phrase.plural
             and kind.name != phrase.head
         )
@@ -92,8 +92,7 @@ def _workplace(clause: Clause) -> Iterator[Claim]:
     """As in "My job at Fernwick", "first day at Fernwick", "my last day at Fernwick was Friday"."""
     frame = clause.frame
     pairs = [(subject, *pair) for subject in frame.subjects for pair in subject.attached[:1]]
-    pairs += [
-        (a.phrases[-1], b.preposition, b.phrases[0])
+    pairs += [(a.phrases[-1], b.preposition, b.phrases[0])
         for a, b in zip(frame.arguments, frame.arguments[1:], strict=False)
         if a.phrases and b.phrases
     ]
@@ -114,11 +113,7 @@ def _workplace(clause: Clause) -> Iterator[Claim]:
             and not (firm.bare and counted and not firm.kind)
         ):
             continue
-        said = next(
-            (
-                found.first
-                for phrase in dates(frame)
-                if phrase.role == "at" and (found := reading(phrase, frame, "state"))
+        said = next((found.first for phrase in dates(frame) if phrase.role == "at" and (found := reading(phrase, frame, "state"))
             ),
             None,
         )

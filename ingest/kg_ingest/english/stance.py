@@ -9,11 +9,11 @@ from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.tokens import Word
 
-_UNREAL = frozenset({"nearly", "almost", "maybe", "perhaps", "possibly", "practically", "one day", "someday"})
+_UNREAL = frozenset({"basically", "nearly", "almost", "maybe", "perhaps", "possibly", "practically", "one day", "someday"})
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|imagine|role-?play|role play|suppose|hypothetical(ly)?|translate|act as|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|translate|act as|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
@@ -25,7 +25,7 @@ _JOKE = re.compile(r"\b(just kidding|jk|only joking|i wish \.|in my dreams|as if
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
     r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|muddled|should have said|oops|whoops|i lied|confused"
-    r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|i mean)\b"
+    r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up|all along|hang on)\b"
 )
 
 
@@ -34,6 +34,7 @@ class Stance:
     """What carries over from one sentence of a message to the next."""
 
     fiction: bool = False
+    asked: bool = False  # the fiction was a question, and ended with it
     correcting: bool = False
 
     def judge(self, sentence: list[Word], frames: list[Frame]) -> None:
@@ -72,7 +73,7 @@ class Stance:
 
     def _fiction_starts(self, sentence: list[Word], text: str) -> int:
         """The offset from which this sentence is made up."""
-        if self.fiction and _REALITY.search(text):
+        if self.fiction and (_REALITY.search(text) or self.asked):
             self.fiction = False
         if self.fiction:
             return 0
@@ -81,6 +82,7 @@ class Stance:
             return sentence[-1].end + 1
         # Quoted text is masked already, so a request that quotes its text leaves the rest of the message alone.
         self.fiction = not any(word.tag == "QUOTE" for word in sentence)
+        self.asked = sentence[-1].lower == "?"
         place = len(text[: found.start()].split())
         spoken = [word for word in sentence for _ in word.lower.split()]
         return spoken[min(place, len(spoken) - 1)].start if self.fiction else sentence[-1].end + 1
@@ -129,7 +131,8 @@ def _frames_what_follows(frame: Frame, frames: list[Frame]) -> bool:
         return False
     own = not frame.subjects or frame.subjects[0].pronoun in ("i", "we")
     if own:  # "I told you X" and "I thought X" bring X up in order to take it back
-        return frame.negated or frame.verb in ("guess", "swear") or (frame.tense == "past" or frame.perfect)
+        never_told = frame.negated and frame.verb in ("mention", "tell", "say")
+        return not never_told and (frame.negated or frame.verb in ("guess", "swear") or frame.tense == "past" or frame.perfect)
     about_speaker = not following.subjects or following.subjects[0].pronoun in ("i", "we")
     authority = frame.subjects[0].head in ("doctor", "doc", "gp", "allergist", "test", "vet", "specialist")
     return about_speaker and not authority

@@ -188,6 +188,8 @@ def _form(word: str, lemma: str) -> str:
 
 def _used_openly(word: Word, before: Word | None, after: Word) -> bool:
     """Whether a word of a closed class is here an ordinary verb, noun or adjective."""
+    if word.lower in ("well", "update", "bless", "k"):
+        return not ((before is None or before.tag in BREAKS) and (after.lower in BREAKS or after.lower in SUBJECTS))
     if word.lower == "like":
         return word.tag.startswith("VB") or (before is not None and (before.lower in SUBJECTS or before.lemma == "do"))
     if word.lower in ("back", "next", "only", "will", "can", "full-time", "part-time", "very", "pretty"):
@@ -207,6 +209,10 @@ def _settle_fixed(word: Word, before: Word | None, after: Word) -> str:
         return "RB" if word.lower == "both" else "PRP"
     if word.lower == "no" and (after.lower in BREAKS or after.lower in _FIXED):
         return ","
+    if word.lower == "since" and (after.lower in BREAKS or after.lower in ("and", "but")):
+        return "RB"
+    if word.lower == "all" and not (nominal_next or after.lower in CLASSES["possessive"]):
+        return "RB"
     if word.lower == "yet" and after.lower in BREAKS:
         return "RB"
     if word.lower == "so" and before and before.tag.startswith("VB") and after.tag.startswith(("JJ", "RB")):
@@ -226,10 +232,15 @@ def _settle_s(word: Word, before: Word | None, rest: list[Word]) -> None:
     verbal = after.lower in _FIXED or after.lower in _PREDICATES or after.tag == "TIME" or after is not rest[0]
     verbal = verbal or (after.tag in ("VBG", "VBN", "VBD") and not any(w.lower in _AUXILIARIES for w in clause[1:]))
     verbal = verbal or (before is not None and before.lower == "name")
+    if before and before.name and (rest[0].lower in BREAKS or (word.tag == "POS" and (rest[0].time or rest[0].lower in ("and", "as", "in")))):
+        word.tag, word.name = "NNP", True  # a shop's name: "at Koshy's"
+        return
     if not (pronoun or word.tag == "VBZ" or verbal) or after.lower in BREAKS:
         word.tag = "POS"
         return
-    perfect = after.lower in ("been", "got", "had") or (after.tag in ("VBN", "VBD") and after.lower not in _STATES)
+    moved = after.lower == "gone" and len(clause) > 1 and clause[-1] is not after and not clause[clause.index(after) + 1].time
+    moved = moved and _FIXED.get(clause[clause.index(after) + 1].lower) != "RB"
+    perfect = moved or after.lower in ("been", "got", "had") or (after.tag in ("VBN", "VBD") and after.lower not in _STATES)
     word.tag, word.lemma = "VBZ", "have" if perfect else "be"
 
 
@@ -254,6 +265,13 @@ _STATES = frozenset(
 )
 
 
+_PERSONAL_VERBS = frozenset({"lives", "works", "owns", "joined", "reports", "leads", "manages", "studies", "resigned", "married", "teaches", "took"})
+
+
+def _may_be_anyone(word: str) -> bool:
+    return not (role_of(word) or kind_named(word) or kind_of_member(word) or word in CLASSES["vague"]) and "ADV" not in lemmas(word)
+
+
 def _mark_names(sentence: list[Word]) -> None:
     shouting = all(word.text.isupper() for word in sentence if word.text.isalpha()) and len(sentence) > 3
     for at, word in enumerate(sentence):
@@ -276,7 +294,17 @@ def _mark_names(sentence: list[Word]) -> None:
             plain = "VERB" in lemmas(word.lower) and word.lower != "project" or role_of(word.lower)
             given = word.lower in CLASSES["given_name"] and "VERB" not in lemmas(word.lower)
             after_title = at > 0 and sentence[at - 1].lower in CLASSES["honorific"] and sentence[at - 1].name
-            word.name = not is_ordinary(word.lower) or (titled and not plain) or given or after_title
+            acts = (first or sentence[at - 1].lower in BREAKS) and follows.lower in _PERSONAL_VERBS and _may_be_anyone(word.lower)
+            word.name = not is_ordinary(word.lower) or (titled and not plain) or given or after_title or acts
+            word.name = word.name and not (word.text.islower() and len(word.lower) > 7 and word.lower.endswith(("ed", "ly", "ness", "tion")))
+
+
+def _is_of(noun: str, after: Word) -> bool:
+    """Whether what follows gives the noun a value: "phones an iPhone", "deadlines Friday"."""
+    kind = kind_named(noun)
+    if after.time:
+        return noun in ("birthday", "deadline", "wedding", "demo", "launch", "exam") and after.time.role != "recurring"
+    return (bool(kind and kind.brands) or noun in ("rent", "job", "address")) and after.lower in ("a", "an", "now")
 
 
 def _restore_apostrophes(sentence: list[Word]) -> None:
@@ -313,7 +341,9 @@ def _restore_apostrophes(sentence: list[Word]) -> None:
             word.name and word.text.islower() and word.lower not in CLASSES["name_in_s"] and word.lower not in MEMBERS
         )
         person = (base in ROLES and base not in ("parent", "kid", "twin", "folk")) and not counted
-        opens = all(w.lower in _FIXED or w.lower in BREAKS or w.lower in ROLES for w in sentence[max(at - 2, 0) : at])
+        near = sentence[max(at - 2, 0) : at]
+        near = [] if near and near[-1].lower in BREAKS else near
+        opens = all(w.lower in _FIXED or w.lower in BREAKS or w.lower in ROLES for w in near)
         opens = opens and (at == 0 or _FIXED.get(sentence[at - 1].lower) != "IN")
         noun_next = "NOUN" in lemmas(after.lower) or role_of(after.lower) is not None
         noun = (
@@ -330,7 +360,7 @@ def _restore_apostrophes(sentence: list[Word]) -> None:
             and (after.lower in _PREDICATES or after.lower in ("in", "at", "on") or after.lower.endswith(("ing", "ed")))
         ):
             tag = ""
-        elif (noun and opens) or (base == "name" and after.name) or (base in ("birthday", "deadline") and after.time):
+        elif (noun and opens) or (base == "name" and after.lower not in _FIXED) or (opens and _is_of(base, after)):
             tag = ""
         elif (
             (person or (unknown and (opens or role_of(after.lower))))

@@ -38,7 +38,7 @@ def is_planned(frame: Frame, sense: Sense) -> bool:
 
 def reading(phrase: TimePhrase, frame: Frame, sense: Sense = "begin") -> Reading | None:
     tense: Tense | None = None
-    if is_planned(frame, sense) or (phrase.role in ("until", "by") and frame.tense == "present" and not frame.perfect):
+    if is_planned(frame, sense) or phrase.lead == "for" and phrase.role == "at" or (phrase.role in ("until", "by") and frame.tense == "present" and not frame.perfect):
         tense = "future"
     elif frame.tense == "past" or frame.perfect or phrase.role == "since":
         tense = "past"
@@ -48,6 +48,8 @@ def reading(phrase: TimePhrase, frame: Frame, sense: Sense = "begin") -> Reading
 def timing(frame: Frame, sense: Sense, now: datetime) -> dict[str, Any] | None:
     """The fields of a claim that say when. None where the clause says nothing that could be kept."""
     for verb in frame.outer:
+        if verb == "finish" and sense == "begin":  # "finished moving to Leeds"
+            continue
         if verb in VERBS["stop"] or verb.removesuffix(" to") in VERBS["stop"]:
             sense = "end"
         elif (
@@ -110,7 +112,7 @@ def _aspect(frame: Frame, sense: Sense) -> Aspect | None:
         frame.progressive
         or frame.verb in ("be", "have")
         or dates(frame)
-        or frame.adverbs & {"always", "ever since", "for years", "for ages", "for a while"}
+        or frame.adverbs & {"always", "since", "ever since", "for years", "for ages", "for a while"}
     )
     return Aspect.HELD if frame.perfect and not lasting else Aspect.HOLDS
 

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kg_ingest.dates import TimePhrase, find_times
-from kg_ingest.english.lexicon import CLASSES, SPELLINGS
+from kg_ingest.english.lexicon import CLASSES, IDIOMS, SPELLINGS, VERBS
+from kg_ingest.words import stem
 
 _TOKEN = re.compile(
     r"""
     (?:[A-Za-z]\.){2,}(?![a-z])             # F.C.
     | [$€£₹¥]?\d[\d,.:/]*\d(?:%|\w*)        # 1,200.50 and 10:30am
     | w/o?(?!\w)
-    | [$€£₹¥]?\w+(?:(?:[-&/'@]|\.(?=[a-z]{2,3}\b|[A-Z]{2}))\w+)*(?:\+\+|[+\#%](?!\w))?
+    | [$€£₹¥]?\w+(?:(?:[-&/'@]|\.(?=[a-z]{2,3}\b|[A-Z]{2})|(?<=\b[A-Z])\.(?=[A-Z]))\w+)*(?:\+\+|[+\#%](?!\w))?
     | -> | \.{2,} | \n | \S
     """,
     re.VERBOSE,
@@ -28,6 +29,9 @@ _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "am"}
 _BREAKS = {",": ",", ";": ";", ":": ":", "(": "(", ")": ")", "-": ";", "–": ";", "—": ";", "|": ";", "…": ";", "/": ","}
 _PHRASES = {phrase for name in ("filler", "adverb") for phrase in CLASSES[name] if " " in phrase}
+_VERB_STEMS = {stem(phrase.split()[0]) for listed in VERBS.values() for phrase in listed} | set(
+    map(stem, ("work", "live", "play", "study", "rent", "pay", "ride", "use", "date", "teach", "run", "eat", "drink", "learn"))
+)
 _LONGEST_PHRASE = max(len(phrase.split()) for phrase in _PHRASES)
 
 
@@ -49,7 +53,7 @@ class Word:
 def sentences(text: str, now: datetime) -> list[list[Word]]:
     """Each sentence ends with its full stop, or with a question mark."""
     found: list[list[Word]] = [[]]
-    for word in _join_phrases(list(_words(text, now))):
+    for word in _join_phrases(list(_plain_idioms(list(_words(text, now))))):
         current = found[-1]
         if word.lower in (".", "!", "?", "\n"):
             if word.lower == "." and current and current[-1].end == word.start and _abbreviated(current[-1]):
@@ -72,7 +76,7 @@ def _abbreviated(word: Word) -> bool:
 def _words(text: str, now: datetime) -> Iterator[Word]:
     text = text.replace("’", "'").replace("‘", "'")
     quotes = [(match.start(), match.end(), None) for match in _QUOTED.finditer(text)]
-    times = [(phrase.start, phrase.end, phrase) for phrase in find_times(text, now)]
+    times = [(phrase.start, phrase.end, phrase) for phrase in find_times(text.replace(" n ", " , "), now)]
     at = 0
     for start, end, phrase in sorted([*quotes, *times], key=lambda span: span[0]):
         if start < at:
@@ -104,6 +108,8 @@ def _plain_words(text: str, start: int, end: int) -> Iterator[Word]:
         elif lower in SPELLINGS and not (len(typed) == 1 and typed.isupper()):
             parts = SPELLINGS[lower].split()
             yield from (Word(part, part, *span) for part in parts)
+        elif len(lower) > 3 and lower.endswith("in") and typed[1:].islower() and lower != "begin" and stem(lower + "g") in _VERB_STEMS:
+            yield Word(lower + "g", lower + "g", *span)  # "workin"
         elif typed == "'" and text[span[0] - 1 : span[0]] == "s":
             yield Word(typed, "'s", *span)
         elif typed in _BREAKS or typed.startswith(".."):
@@ -112,6 +118,19 @@ def _plain_words(text: str, start: int, end: int) -> Iterator[Word]:
             yield Word(typed, lower, *span)
         elif ord(typed) > 0x2000 and typed not in "“”":  # an emoji does the work of a comma
             yield Word(typed, ",", *span)
+
+
+def _plain_idioms(words: Sequence[Word]) -> Iterator[Word]:
+    lowers, at = [word.lower for word in words], 0
+    while at < len(words):
+        size = next((size for size in (5, 4, 3, 2, 1) if tuple(lowers[at : at + size]) in IDIOMS), 0)
+        if size and not (at and words[at].text.istitle() and lowers[at - 1] not in ".!?"):
+            start, end = words[at].start, words[min(at + size, len(words)) - 1].end
+            yield from (Word(plain, plain, start, end) for plain in IDIOMS[tuple(lowers[at : at + size])])
+        else:
+            size = 1
+            yield words[at]
+        at += size
 
 
 def _join_phrases(words: Sequence[Word]) -> Iterator[Word]:
@@ -135,4 +154,6 @@ def _runs_on(phrase: str, words: Sequence[Word], at: int, size: int) -> bool:
     after = words[at + size].lower if at + size < len(words) else ""
     if phrase in ("kind of", "sort of"):
         return before in CLASSES["wh"] | CLASSES["determiner"]
+    if phrase in ("after all", "after that", "before that", "at first", "at last"):
+        return after in CLASSES["possessive"] | {"the", "of", "job", "one"}
     return after == "of" or (phrase == "you know" and before in ("do", "did", "if"))
