@@ -4,13 +4,14 @@ from kg_memory.config import Config
 from kg_memory.errors import (
     ExtractionError,
     InvalidInputError,
+    JobTimeoutError,
     KGMemoryError,
     ModelUnavailableError,
     NotFoundError,
     StoreError,
 )
 from kg_memory.memory import Memory
-from kg_memory.results import Answer, Changes, Episode, Fact, Recall, Row, Stats
+from kg_memory.results import Answer, Changes, Episode, Fact, Finding, Job, Recall, Reflection, Row, Stats
 
 __all__ = [
     "Answer",
@@ -19,12 +20,16 @@ __all__ = [
     "Episode",
     "ExtractionError",
     "Fact",
+    "Finding",
     "InvalidInputError",
+    "Job",
+    "JobTimeoutError",
     "KGMemoryError",
     "Memory",
     "ModelUnavailableError",
     "NotFoundError",
     "Recall",
+    "Reflection",
     "Row",
     "Stats",
     "StoreError",

@@ -29,6 +29,11 @@ class Config(BaseSettings):
     user_timezones: dict[str, str] = Field(default_factory=dict)
     relations_file: Path | None = None
 
+    redact: bool = True
+    store_episodes: bool = True
+    require_approval: bool = False
+    count_uses: bool = False
+
     cache_dir: Path | None = None
     spacy_model: str | None = None
     embedding_dir: Path | None = None

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.extractor import Extractor
 from kg_ingest.periods import TimeLike, parse_moment, parse_period
+from kg_memory.arguments import checked_name, checked_user
 from kg_memory.config import Config
-from kg_memory.intake import checked_text, checked_user
+from kg_memory.derive.edges import sentence_of
+from kg_memory.derive.entities import OWNER_NAME
+from kg_memory.records import Entry
 from kg_memory.stores import open_store
 from kg_memory.view import View
-from kg_memory.writer import Writer
+from kg_memory.writer import Writer, Writing
 
 if TYPE_CHECKING:
     from kg_memory.recall.service import Recaller
@@ -51,6 +54,12 @@ class Engine:
         first, second = self._part("local", lambda: LocalEmbedder(self.config)).embed([word, other])
         return float(first @ second)
 
+    def redact(self, text: str) -> str:
+        return text
+
+    def paused(self, user_id: str) -> bool:
+        return bool(self.store.reader(user_id).head().notes.get("paused"))
+
     def now(self, user_id: str) -> datetime:
         return datetime.now(self.config.zone(user_id))
 
@@ -70,8 +79,33 @@ class Engine:
             now=self.now(user_id) if ref_date is None else parse_moment(ref_date, "ref_date", zone, last=True),
             as_of=None if as_of is None else parse_period(as_of, "as_of", zone),
             known_at=None if known_at is None else parse_moment(known_at, "known_at", zone, last=True),
-            speaker=None if speaker is None else checked_text(speaker, "speaker"),
+            speaker=None if speaker is None else checked_name(speaker, "speaker"),
         )
+
+    def write(self, user_id: str, work: Callable[[Writing], T]) -> T:
+        """One transaction. If it erased anything the search index goes too, even when the store raises afterwards."""
+        writings: list[Writing] = []
+
+        def attempt(writing: Writing) -> T:
+            writings.append(writing)
+            return work(writing)
+
+        try:
+            return self.writer.write(user_id, attempt)
+        finally:
+            if any(writing.erased for writing in writings):
+                self.recaller.discard(user_id)
+
+    def claim_vectors(self, entries: Iterable[Entry]) -> dict[str, bytes]:
+        """A fact is found by the vector of the claim that gives it its id, up to any `~`."""
+        sentences = {
+            entry.id.partition("~")[0]: sentence_of(
+                entry.claim, self.catalogue.entry(entry.claim.relation), entry.speaker or OWNER_NAME
+            )
+            for entry in entries
+            if entry.claim
+        }
+        return self.recaller.encode_sentences(sentences)
 
     def close(self) -> None:
         if recaller := self._parts.get("recaller"):

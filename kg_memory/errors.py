@@ -5,6 +5,7 @@ from kg_ingest.errors import ExtractionError, InvalidInputError, KGMemoryError, 
 __all__ = [
     "ExtractionError",
     "InvalidInputError",
+    "JobTimeoutError",
     "KGMemoryError",
     "ModelUnavailableError",
     "NotFoundError",
@@ -18,3 +19,7 @@ class NotFoundError(KGMemoryError, LookupError):
 
 class StoreError(KGMemoryError):
     """The store cannot be reached, opened or written. A failed write leaves nothing behind."""
+
+
+class JobTimeoutError(KGMemoryError, TimeoutError):
+    """`flush` ran out of time. The jobs are still stored, and go on."""

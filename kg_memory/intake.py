@@ -1,18 +1,23 @@
-"""Check what callers pass in, and turn their messages into episodes."""
+"""Turn the messages of a call into episodes."""
 
 from __future__ import annotations
 
-import json
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any
 
-from pydantic import JsonValue
-
 from kg_ingest.periods import TimeLike, parse_moment
+from kg_memory.arguments import (
+    checked_metadata,
+    checked_name,
+)
+from kg_memory.arguments import checked_text as checked_text
+from kg_memory.arguments import checked_user as checked_user
+from kg_memory.arguments import storable as storable
 from kg_memory.errors import InvalidInputError
+from kg_memory.recall.markup import strip_blocks
 from kg_memory.records import StoredEpisode, make_id
 from kg_memory.results import Skipped
 
@@ -29,24 +34,7 @@ class Intake:
     episodes: list[StoredEpisode] = field(default_factory=list)
     places: dict[str, int] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
-
-
-def checked_text(value: object, name: str) -> str:
-    """Text that is not blank, and that every store can hold."""
-    if not isinstance(value, str) or not value.strip():
-        raise InvalidInputError(f"{name} must be text that is not empty.")
-    return storable(value)
-
-
-def checked_user(user_id: object) -> str:
-    if checked_text(user_id, "user_id") != user_id:
-        raise InvalidInputError("user_id holds a character that cannot be stored.")
-    return str(user_id)
-
-
-def storable(text: str) -> str:
-    """Lone surrogates and NULs become U+FFFD."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+    job: str = field(default_factory=lambda: make_id("j", secrets.token_hex()))
 
 
 def read_messages(
@@ -62,18 +50,21 @@ def read_messages(
     if not isinstance(messages, Sequence) or isinstance(messages, bytes):
         raise InvalidInputError("messages must be text, or a list of dicts with a role and content.")
     given = None if observed_at is None else parse_moment(observed_at, "observed_at", zone)
-    session_id = None if session_id is None else checked_text(session_id, "session_id")
-    notes, now, intake = _checked_metadata(metadata), datetime.now(zone), Intake()
+    session_id = None if session_id is None else checked_name(session_id, "session_id")
+    notes, now, intake = checked_metadata(metadata), datetime.now(zone), Intake()
     for place, item in enumerate(messages):
         message = {"content": item} if isinstance(item, str) else item
         role, text = _role_and_text(message, place)
         if role in _OTHER_ROLES or not text.strip():
             intake.skipped.append(Skipped(index=place, reason=f"a {role} message" if text.strip() else "no text"))
             continue
+        if not (text := strip_blocks(text)):
+            intake.skipped.append(Skipped(index=place, reason="a recalled block"))
+            continue
         own_time = message.get("observed_at")
         said = given if own_time is None else parse_moment(own_time, f"message {place}: observed_at", zone)
         name = message.get("name")
-        speaker = checked_text(name, f"message {place}: name").strip() if name else None
+        speaker = checked_name(name, f"message {place}: name").strip() if name else None
         if message.get("id") is not None:
             id_ = make_id("e", user_id, str(message["id"]))
         elif session_id is None and said is None:
@@ -87,7 +78,7 @@ def read_messages(
         intake.episodes.append(
             StoredEpisode(
                 id=id_, role=role, text=text, observed_at=said or now, speaker=speaker, session_id=session_id,
-                position=place, metadata=notes,
+                position=place, metadata=notes, job=intake.job,
             )
         )  # fmt: skip
     return intake
@@ -106,13 +97,3 @@ def _role_and_text(message: object, place: int) -> tuple[str, str]:
     if not isinstance(content, str):
         raise InvalidInputError(f"message {place}: content must be text, or a list of parts.")
     return role, storable(content)
-
-
-def _checked_metadata(metadata: Mapping[str, Any] | None) -> dict[str, JsonValue]:
-    if metadata is None:
-        return {}
-    try:
-        copy: dict[str, JsonValue] = json.loads(storable(json.dumps({**metadata}, allow_nan=False, ensure_ascii=False)))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError(f"metadata must be a dict that JSON can hold: {error}") from error
-    return copy

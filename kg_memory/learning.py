@@ -1,191 +1,208 @@
-"""From a message or a stated fact to stored facts. The slow work comes first, and then one transaction."""
+"""From messages to stored facts. The slow work comes first, and then one transaction."""
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_ingest.extractor import Turn
-from kg_ingest.periods import TimeLike, parse_moment, parse_period, wall
-from kg_ingest.words import key
-from kg_memory.derive.edges import sentence_of
-from kg_memory.derive.entities import OWNER_NAME
+from kg_ingest.extractor import Extraction, Turn
+from kg_memory import control, masking
+from kg_memory.arguments import storable
 from kg_memory.engine import Engine
-from kg_memory.errors import InvalidInputError, NotFoundError
-from kg_memory.intake import Intake, checked_text
-from kg_memory.records import Edge, Entry, StoredEpisode, make_id
-from kg_memory.results import Changes, Skipped
-from kg_memory.stores.protocol import Batch
-from kg_memory.writer import Difference, Writing
+from kg_memory.errors import ExtractionError, KGMemoryError
+from kg_memory.intake import Intake
+from kg_memory.records import Entry, StoredEpisode, make_id
+from kg_memory.results import Changes, Job, Skipped
+from kg_memory.stores.protocol import Batch, Reader
+from kg_memory.writer import Difference, Overtaken, Writing
 
 CONTEXT_TURNS = 4
-_OWNER_WORDS = ("i", "me", "myself", "user", "the user")
+PAUSED = "this user's memory is paused"
+
+
+@dataclass
+class Lesson:
+    """What was found in the messages of one call, ready to be written."""
+
+    episodes: list[StoredEpisode]
+    extraction: Extraction = field(default_factory=Extraction)
+    entries: list[Entry] = field(default_factory=list)
+    summary: list[StoredEpisode] = field(default_factory=list)
+    vectors: dict[str, bytes] = field(default_factory=dict)
 
 
 def add(engine: Engine, user_id: str, intake: Intake) -> Changes:
-    reader = engine.store.reader(user_id)
-    known = {episode.id for episode in reader.episodes(ids=intake.places)}
-    new = [episode for episode in intake.episodes if episode.id not in known]
-    stored, difference, requests = set[str](), Difference(), []
+    if engine.paused(user_id):
+        return Changes(skipped=_skipped(intake, set(), PAUSED))
+    new, changes = _unread(engine.store.reader(user_id), intake), Changes()
     if new:
-        session = new[0].session_id
-        earlier = reader.episodes(session_id=session, last=CONTEXT_TURNS) if session else []
-        extraction = engine.extractor.extract(list(map(_turn, new)), list(map(_turn, earlier)))
-        entries = [
-            _entry(new[place], n, claim, engine.extractor.version)
-            for place, claims in sorted(extraction.claims.items())
-            for n, claim in enumerate(claims)
+        try:
+            lesson = study(engine, user_id, new)
+        except ExtractionError as error:
+            job = _keep(engine, user_id, intake, new, error)
+            raise ExtractionError(f"{error} The messages are kept, as job {job.id}, which can be retried.") from error
+        changes = learn(engine, user_id, lesson, queued=False)
+    # The extractor counts among the new messages, and the caller among all that they sent.
+    dropped = [Skipped(index=intake.places[new[skip.index].id], reason=skip.reason) for skip in changes.skipped]
+    skipped = sorted(_skipped(intake, set(changes.episode_ids)) + dropped, key=lambda skip: skip.index)
+    return changes.model_copy(update={"skipped": skipped})
+
+
+def enqueue(engine: Engine, user_id: str, intake: Intake) -> Job:
+    if engine.paused(user_id):
+        return Job(id=intake.job, user_id=user_id, state="done", skipped=_skipped(intake, set(), PAUSED))
+    return _keep(engine, user_id, intake, _unread(engine.store.reader(user_id), intake), None)
+
+
+def study(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Lesson:
+    """Extract and embed. Nothing is written."""
+    session, first = episodes[0].session_id, episodes[0].seq
+    earlier = (
+        engine.store.reader(user_id).episodes(session_id=session, last=0 if first else 3 * CONTEXT_TURNS)
+        if session
+        else []
+    )
+    earlier = [e for e in earlier if e.state != "erased" and e.role != "summary" and (not first or e.seq < first)]
+    context = [_turn(episode, episode.public().text) for episode in earlier[-CONTEXT_TURNS:]]
+    extraction = extract(engine, [_turn(episode, episode.text) for episode in episodes], context)
+    recorded, asking = datetime.now(UTC), {place for place, _ in extraction.forget_requests}
+    lesson = Lesson([], extraction)
+    for place, episode in enumerate(episodes):
+        done = {"state": "done", "error": "", "masks": (), "asks_to_forget": place in asking}
+        lesson.episodes.append(episode.model_copy(update=done))
+        lesson.entries += [
+            Entry(
+                id=make_id("f", episode.id, n), observed_at=episode.observed_at, recorded_at=recorded, seq=n + 1,
+                claim=claim, episode_id=episode.id, session_id=session, speaker=episode.speaker,
+                extractor=engine.extractor.version, awaiting=engine.config.require_approval,
+            )
+            for n, claim in enumerate(extraction.claims.get(place, ()))
+        ]  # fmt: skip
+    if extraction.summary.strip() and engine.config.store_episodes:
+        lesson.summary = [_summary(engine, episodes, extraction.summary)]
+    searchable = lesson.episodes + lesson.summary if engine.config.store_episodes else []
+    lesson.vectors = engine.recaller.encode_episodes(searchable) | engine.claim_vectors(lesson.entries)
+    return lesson
+
+
+def extract(engine: Engine, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
+    try:
+        return engine.extractor.extract(turns, context)
+    except KGMemoryError:
+        raise
+    except Exception as error:  # a fault in an extractor must not cost the user their message
+        raise ExtractionError(f"The extractor failed with {type(error).__name__}.") from error
+
+
+def learn(engine: Engine, user_id: str, lesson: Lesson, *, queued: bool) -> Changes:
+    """Write a lesson. If its messages were `queued`, they must still be there as they were read."""
+
+    def work(writing: Writing) -> Changes:
+        stored = {e.id: e for e in writing.tx.episodes(ids=[episode.id for episode in lesson.episodes])}
+        waiting = {e.id for e in lesson.episodes if _still_waits(stored.get(e.id), e)}
+        if queued and len(waiting) < len(lesson.episodes):
+            raise Overtaken
+        placed = {e.id: e for e in _placed(writing, [e for e in lesson.episodes if e.id not in stored])}
+        episodes = [
+            e.model_copy(update={"seq": place.seq, "position": place.position})
+            for e in lesson.episodes
+            if (place := placed.get(e.id) or (e.id in waiting and stored[e.id]))
         ]
-        vectors = engine.recaller.encode_episodes(new) | _claim_vectors(engine, entries)
-        stored, difference = engine.writer.write(user_id, lambda writing: _commit(writing, new, entries, vectors))
-        requests = [text for _, text in extraction.forget_requests]
-    repeats = [
-        Skipped(index=place, reason="already stored") for id_, place in intake.places.items() if id_ not in stored
-    ]
-    return difference.changes(engine.now(user_id)).model_copy(
+        seqs = {episode.id: episode.seq for episode in episodes}
+        entries = [
+            entry.model_copy(update={"seq": seqs[entry.episode_id] + entry.seq})
+            for entry in lesson.entries
+            if entry.episode_id in seqs
+        ]
+        summary = writing.numbered(lesson.summary) if len(episodes) == len(lesson.episodes) else []
+        vectors = {
+            r.id: lesson.vectors[r.id]
+            for group in (episodes, summary, entries)
+            for r in group
+            if r.id in lesson.vectors
+        }
+        batch = Batch(episodes + summary, entries, vectors=vectors)
+        if not engine.config.store_episodes:
+            batch.episodes, batch.drop_vectors = [episode.tombstone() for episode in episodes], sorted(waiting)
+            batch.erases = bool(waiting)
+        writing.count("usage", lesson.extraction.usage)
+        difference = writing.commit(batch)
+        masking.mask_new(engine, writing, episodes + summary)
+        return reported(engine, writing, difference, entries).model_copy(update={"episode_ids": list(seqs)})
+
+    extraction = lesson.extraction
+    return engine.write(user_id, work).model_copy(
         update={
-            "episode_ids": [episode.id for episode in new if episode.id in stored],
-            "skipped": sorted(intake.skipped + repeats, key=lambda skipped: skipped.index),
-            "forget_requests": requests,
+            "skipped": [Skipped(index=place, reason=reason) for place, reason in extraction.dropped],
+            "forget_requests": [text for _, text in extraction.forget_requests],
+            "usage": dict(extraction.usage),
         }
     )
 
 
-def _commit(
-    writing: Writing, episodes: list[StoredEpisode], entries: list[Entry], vectors: dict[str, bytes]
-) -> tuple[set[str], Difference]:
-    raced = {episode.id for episode in writing.tx.episodes(ids=[episode.id for episode in episodes])}
-    episodes = [episode for episode in episodes if episode.id not in raced]
-    entries = [entry for entry in entries if entry.episode_id not in raced]
+def reported(engine: Engine, writing: Writing, difference: Difference, entries: Sequence[Entry]) -> Changes:
+    now, awaiting = engine.now(writing.user_id), {entry.id for entry in entries if entry.awaiting}
+    proposed = [edge.fact(now) for edge in control.proposed(writing.log, awaiting)] if awaiting else []
+    return difference.changes(now).model_copy(update={"proposed": proposed})
+
+
+def waiting(engine: Engine, episode: StoredEpisode, error: Exception | None) -> StoredEpisode:
+    """The episode as it stands in the queue: pending, or failed with this error."""
+    reason = "" if error is None else engine.redact(str(error))[:1000]
+    episode = episode.model_copy(update={"state": "pending" if error is None else "failed", "error": reason})
+    return episode.model_copy(update={"masks": masking.unread_masks(engine, episode) or episode.masks})
+
+
+def _keep(engine: Engine, user_id: str, intake: Intake, new: list[StoredEpisode], error: Exception | None) -> Job:
+    """Store messages whose facts are not known yet."""
+
+    def work(writing: Writing) -> list[StoredEpisode]:
+        stored = {episode.id: episode for episode in writing.tx.episodes(ids=[episode.id for episode in new])}
+        again = [episode for episode in stored.values() if episode.state == "failed"]
+        episodes = again + _placed(writing, [episode for episode in new if episode.id not in stored])
+        episodes = [waiting(engine, episode.model_copy(update={"job": intake.job}), error) for episode in episodes]
+        writing.commit(Batch(episodes))
+        masking.mask_new(engine, writing, episodes)
+        return episodes
+
+    kept = engine.write(user_id, work) if new else []
+    ids, state = [episode.id for episode in kept], "done" if not kept else "failed" if error else "pending"
+    fields = {"id": intake.job, "user_id": user_id, "state": state, "episode_ids": ids}
+    return Job.model_validate({**fields, "skipped": _skipped(intake, set(ids))})
+
+
+def _unread(reader: Reader, intake: Intake) -> list[StoredEpisode]:
+    """The messages that are new, and those that failed before: sending them again is one way to retry."""
+    known = {episode.id: episode for episode in reader.episodes(ids=intake.places)}
+    found = (known.get(episode.id, episode) for episode in intake.episodes)
+    return [episode for episode in found if episode.id not in known or episode.state == "failed"]
+
+
+def _still_waits(stored: StoredEpisode | None, read: StoredEpisode) -> bool:
+    return stored is not None and stored.state in ("pending", "failed") and stored.text == read.text
+
+
+def _placed(writing: Writing, episodes: list[StoredEpisode]) -> list[StoredEpisode]:
+    """New episodes, after what their session already holds."""
     if episodes and (session := episodes[0].session_id):
-        first = max((last.position + 1 for last in writing.tx.episodes(session_id=session, last=1)), default=0)
+        first = max((last.position + 1 for last in writing.tx.episodes(session_id=session, last=8)), default=0)
         episodes = [episode.model_copy(update={"position": n}) for n, episode in enumerate(episodes, first)]
-    ids = [episode.id for episode in episodes] + [entry.id for entry in entries]
-    batch = Batch(
-        writing.numbered(episodes), writing.numbered(entries), vectors={i: vectors[i] for i in ids if i in vectors}
-    )
-    return {episode.id for episode in episodes}, writing.commit(batch)
+    return writing.numbered(episodes)
 
 
-def add_fact(
-    engine: Engine,
-    user_id: str,
-    triple: tuple[str, str, str],
-    valid_from: TimeLike | None,
-    valid_to: TimeLike | None,
-    observed_at: TimeLike | None,
-) -> Changes:
-    subject, name, value = (
-        checked_text(*pair).strip() for pair in zip(triple, ("subject", "relation", "object"), strict=True)
-    )
-    zone, said = engine.config.zone(user_id), _said(engine, user_id, observed_at)
-    start = None if valid_from is None else parse_period(valid_from, "valid_from", zone)
-    end = None if valid_to is None else parse_period(valid_to, "valid_to", zone)
-    if start and end and end.end <= start.start:
-        raise InvalidInputError(f"valid_to ({end.iso()}) is before valid_from ({start.iso()}).")
-    relation = engine.catalogue.entry(engine.catalogue.canonical(name))
-    claim = Claim(
-        subject=_mention(subject, user_id),
-        relation=relation.name,
-        object=_mention(value, user_id, relation.type)
-        if relation.type == "person"
-        else Mention(name=value, type=relation.type),
-        aspect=Aspect.BEGAN if start else Aspect.HOLDS,
-        start=start,
-        end=end,
-        planned=any(period and period.start > max(said, wall(said)) for period in (start, end)),
-        kind=relation.kind,
-        confidence=1.0,
-        importance=relation.importance,
-    )
-    # A dated fact is the same fact when it is given again, as it is when a file is imported twice.
-    basis = (start, end, observed_at and said.timestamp()) if start or end or observed_at else secrets.token_hex()
-    return _append(engine, user_id, [claim], make_id("f", user_id, subject, relation.name, value, basis), said)
+def _skipped(intake: Intake, stored: set[str], reason: str = "already stored") -> list[Skipped]:
+    unused = [Skipped(index=place, reason=reason) for id_, place in intake.places.items() if id_ not in stored]
+    return sorted(intake.skipped + unused, key=lambda skipped: skipped.index)
 
 
-def update(
-    engine: Engine, user_id: str, fact_id: str, text: str, correction: bool, observed_at: TimeLike | None
-) -> Changes:
-    target, said = fact(engine, user_id, fact_id), _said(engine, user_id, observed_at)
-    text = checked_text(text, "text").strip()
-    found = engine.extractor.extract([Turn("user", text, said)]).claims.get(0, [])
-    pinned = {"target": target.claim_ids[0], "correction": correction, "span": None, "confidence": 1.0}
-    rival = next((claim for claim in found if claim.relation == target.relation and _names_a_value(claim)), None)
-    if rival:
-        # A corrected value inherits the dates of the wrong one; a changed one begins now.
-        aspect = Aspect.HOLDS if correction and not rival.start else rival.aspect
-        claims = [rival.model_copy(update={**pinned, "aspect": aspect, "guessed": True})]
-    else:
-        end = next((claim.end or claim.start for claim in found if claim.end or claim.start), None)
-        ending = Claim(aspect=Aspect.NEVER) if correction else Claim(aspect=Aspect.ENDED, end=end)
-        claims = [ending.model_copy(update=pinned)]
-    claims += [claim.model_copy(update={"span": None}) for claim in found if claim is not rival]
-    if not found:
-        claims.append(Claim(relation="note", object=Mention(name=text, type="sentence"), confidence=1.0))
-    return _append(engine, user_id, claims, make_id("f", secrets.token_hex()), said)
+def _summary(engine: Engine, episodes: Sequence[StoredEpisode], text: str) -> StoredEpisode:
+    last, sources = episodes[-1], tuple(episode.id for episode in episodes)
+    return StoredEpisode(
+        id=make_id("e", "summary", sources), role="summary", text=engine.redact(storable(text.strip())),
+        observed_at=last.observed_at, session_id=last.session_id, metadata=last.metadata, sources=sources,
+    )  # fmt: skip
 
 
-def fact(engine: Engine, user_id: str, fact_id: str) -> Edge:
-    edge = engine.store.reader(user_id).edge_of_claim(checked_text(fact_id, "fact_id"))
-    if edge is None:
-        raise NotFoundError(f"This user has no fact {fact_id!r}.")
-    return edge
-
-
-def _append(engine: Engine, user_id: str, claims: Sequence[Claim], id_: str, said: datetime) -> Changes:
-    recorded = datetime.now(UTC)
-    entries = [
-        Entry(id=make_id("f", id_, n), observed_at=said, recorded_at=recorded, claim=claim)
-        for n, claim in enumerate(claims)
-    ]
-    vectors = _claim_vectors(engine, entries)
-
-    def work(writing: Writing) -> Difference:
-        if writing.tx.entries(ids=[entries[0].id]):
-            return Difference()
-        return writing.commit(Batch(entries=writing.numbered(entries), vectors=vectors))
-
-    return engine.writer.write(user_id, work).changes(engine.now(user_id))
-
-
-def _claim_vectors(engine: Engine, entries: Sequence[Entry]) -> dict[str, bytes]:
-    """A fact is found by the vector of the claim that gives it its id, up to any `~`."""
-    sentences = {
-        entry.id: sentence_of(entry.claim, engine.catalogue.entry(entry.claim.relation), entry.speaker or OWNER_NAME)
-        for entry in entries
-        if entry.claim
-    }
-    return engine.recaller.encode_sentences(sentences)
-
-
-def _names_a_value(claim: Claim) -> bool:
-    return claim.object is not None and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN)
-
-
-def _mention(name: str, user_id: str, type_: str = "") -> Mention:
-    return SPEAKER if key(name) in (*_OWNER_WORDS, key(user_id)) else Mention(name=name, type=type_)
-
-
-def _said(engine: Engine, user_id: str, observed_at: TimeLike | None) -> datetime:
-    if observed_at is None:
-        return engine.now(user_id)
-    return parse_moment(observed_at, "observed_at", engine.config.zone(user_id))
-
-
-def _turn(episode: StoredEpisode) -> Turn:
-    return Turn(episode.role, episode.public().text, episode.observed_at, episode.speaker or "")
-
-
-def _entry(episode: StoredEpisode, n: int, claim: Claim, extractor: str) -> Entry:
-    return Entry(
-        id=make_id("f", episode.id, n),
-        observed_at=episode.observed_at,
-        recorded_at=datetime.now(UTC),
-        claim=claim,
-        episode_id=episode.id,
-        session_id=episode.session_id,
-        speaker=episode.speaker,
-        extractor=extractor,
-    )
+def _turn(episode: StoredEpisode, text: str) -> Turn:
+    return Turn(episode.role, text, episode.observed_at, episode.speaker or "")

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from kg_ingest.words import key
-from kg_memory.errors import InvalidInputError, NotFoundError
+from kg_memory.arguments import checked_name
+from kg_memory.errors import NotFoundError
 from kg_memory.records import Edge
-from kg_memory.results import Episode
+from kg_memory.results import Episode, Stats
+from kg_memory.stores.protocol import GraphReader, Store
 from kg_memory.view import View
+from kg_memory.writer import counts
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -19,6 +23,13 @@ def entity_ids(view: View, name: str) -> list[str]:
     if key(name) in ("i", "me", "user", key(view.user_id)):
         return [view.me]
     return [entity.id for entity in view.graph.entities(ids=[name]) or view.named(name)]
+
+
+def edge(graph: GraphReader, fact_id: str) -> Edge:
+    found = graph.edge_of_claim(checked_name(fact_id, "fact_id"))
+    if found is None:
+        raise NotFoundError(f"This user has no fact {fact_id!r}.")
+    return found
 
 
 def edges(view: View, subject: str | None, relation: str | None, history: bool, hidden: bool) -> list[Edge]:
@@ -52,8 +63,6 @@ def graph(view: View, around: str | None, hops: int, history: bool) -> nx.MultiD
 
 
 def _near(view: View, around: str, hops: int, history: bool) -> list[Edge]:
-    if not isinstance(hops, int) or hops < 1:
-        raise InvalidInputError("hops must be a whole number, 1 or more.")
     frontier = set(entity_ids(view, around))
     if not frontier:
         raise NotFoundError(f"This user has no entity {around!r}.")
@@ -66,3 +75,10 @@ def _near(view: View, around: str, hops: int, history: bool) -> list[Edge]:
         seen |= frontier
         hops -= 1
     return list(found.values())
+
+
+def stats(store: Store, user_id: str | None) -> Stats:
+    heads = [store.reader(user).head() for user in (store.users() if user_id is None else [user_id])]
+    usage = sum((counts(head.notes, "usage") for head in heads), Counter[str]())
+    paused = user_id is not None and bool(heads[0].notes.get("paused"))
+    return store.stats(user_id).model_copy(update={"usage": dict(usage), "paused": paused})

@@ -24,9 +24,17 @@ class StoredEpisode(Episode, frozen=True):
 
     state: Literal["done", "pending", "failed", "erased"] = "done"
     error: str = ""
+    job: str = ""  # the same for the messages of one call
     seq: int = 0  # arrival order
-    masks: tuple[tuple[int, int], ...] = ()  # spans of hidden facts
+    trimmed: bool = False  # part of it was forgotten, so its claims cannot be extracted again
+    asks_to_forget: bool = False
+    masks: tuple[tuple[int, int], ...] = ()  # spans of facts that are hidden, or that await approval
     sources: tuple[str, ...] = ()  # for a summary, the episodes that it was written from
+
+    def tombstone(self) -> StoredEpisode:
+        """Only the id and the place, which keep the same message from being stored again."""
+        place = {name: getattr(self, name) for name in ("id", "observed_at", "session_id", "position", "seq")}
+        return StoredEpisode(**place, role="user", text="", state="erased")
 
     def public(self) -> Episode:
         """The episode as every read gives it, with its hidden spans masked."""
@@ -40,14 +48,18 @@ class StoredEpisode(Episode, frozen=True):
 
 
 class Control(BaseModel, frozen=True):
-    """A user's decision. `targets` are claim ids; for a merge they are entity ids, the one to keep first."""
+    """A user's decision. `targets` are claim ids; for a merge they are entity ids, the one to keep first.
 
-    action: Literal["hide", "restore", "merge"]
+    `reword` gives its other targets the relation of the first. `group` is the id by which `undo` finds it.
+    """
+
+    action: Literal["hide", "restore", "merge", "reword"]
     targets: tuple[str, ...]
+    group: str = ""
 
 
 class Entry(BaseModel, frozen=True):
-    """One line of a user's log: a claim or a control."""
+    """One line of a user's log: a claim or a control. With neither, it is the tombstone of a forgotten claim."""
 
     id: str
     observed_at: datetime  # in the speaker's own offset
@@ -59,6 +71,10 @@ class Entry(BaseModel, frozen=True):
     session_id: str | None = None
     speaker: str | None = None
     extractor: str = ""  # its version; empty for what was added by hand
+    awaiting: bool = False  # counts for nothing until it is approved
+
+    def tombstone(self) -> Entry:
+        return Entry(id=self.id, observed_at=self.observed_at, recorded_at=self.recorded_at, seq=self.seq)
 
 
 class Entity(BaseModel, frozen=True):

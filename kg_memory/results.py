@@ -92,10 +92,40 @@ class Changes(BaseModel, frozen=True):
     confirmed: list[Fact] = Field(default_factory=list)
     revised: list[Fact] = Field(default_factory=list)
     retracted: list[Fact] = Field(default_factory=list)
+    proposed: list[Fact] = Field(default_factory=list)  # as they will be once approved
     episode_ids: list[str] = Field(default_factory=list)
     skipped: list[Skipped] = Field(default_factory=list)
     forget_requests: list[str] = Field(default_factory=list)
     usage: dict[str, int] = Field(default_factory=dict)  # a language model's calls and tokens
+    undo_id: str | None = None  # of a merge
+
+
+class Job(BaseModel, frozen=True):
+    """The messages of one call, stored and awaiting extraction. With nothing new to extract it is `done` at once."""
+
+    id: str
+    user_id: str
+    state: Literal["pending", "failed", "done"]
+    episode_ids: list[str] = Field(default_factory=list)
+    skipped: list[Skipped] = Field(default_factory=list)
+    error: str = ""
+
+
+class Finding(BaseModel, frozen=True):
+    """Something that `reflect` or `check` noticed, in a sentence, with the ids of what it is about."""
+
+    kind: str
+    text: str
+    user_id: str
+    ids: list[str] = Field(default_factory=list)
+
+
+class Reflection(BaseModel, frozen=True):
+    """What `reflect` merged, or in a dry run would merge, and what it leaves for a person to `review`."""
+
+    merged: list[Finding] = Field(default_factory=list)
+    review: list[Finding] = Field(default_factory=list)
+    undo_id: str | None = None
 
 
 class Answer(BaseModel, frozen=True):
@@ -123,4 +153,5 @@ class Stats(BaseModel, frozen=True):
     open_facts: int = 0
     pending: int = 0  # episodes that await extraction
     failed: int = 0
+    paused: bool = False
     usage: dict[str, int] = Field(default_factory=dict)

@@ -13,6 +13,7 @@ from kg_ingest.periods import Period
 from kg_ingest.words import key, stems
 from kg_memory.derive.entities import owner_id
 from kg_memory.derive.graph import Derivation
+from kg_memory.log import Log
 from kg_memory.records import Edge, Entity
 from kg_memory.stores.protocol import GraphReader, Ids, Reader
 
@@ -35,7 +36,7 @@ class View:
         if self.known_at is None:
             return self.reader
         said = [entry for entry in self.reader.entries() if entry.control or entry.observed_at <= self.known_at]
-        return Replay(Derivation(self.user_id, self.catalogue, said))
+        return Replay(Log(self.user_id, self.catalogue, said))
 
     @cached_property
     def me(self) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TypeVar
@@ -12,7 +12,8 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from kg_ingest.catalogue import Catalogue
-from kg_memory.derive.graph import RULES_VERSION, Derivation
+from kg_memory.derive.graph import RULES_VERSION
+from kg_memory.log import Log
 from kg_memory.records import Edge, Entry, StoredEpisode
 from kg_memory.results import Changes, Fact
 from kg_memory.stores.protocol import Batch, Store, Transaction
@@ -20,13 +21,18 @@ from kg_memory.stores.protocol import Batch, Store, Transaction
 T = TypeVar("T")
 
 _CACHED_ENTRIES = 200_000  # over all users
+_CLAIM_PLACES = 1 << 16  # kept free after each episode, so that its claims have its place however late they come
+
+
+class Overtaken(Exception):
+    """Abandons a write, because what it was prepared from has since been changed or erased."""
 
 
 @dataclass
 class _Cached:
-    epoch: str
+    lineage: tuple[str, JsonValue]
     version: int
-    derivation: Derivation
+    log: Log
 
 
 @dataclass
@@ -63,62 +69,87 @@ def _what_happened(old: Edge | None, new: Edge) -> str | None:
     return "confirmed" if len(new.claim_ids) > len(old.claim_ids) else None
 
 
+def counts(notes: Mapping[str, JsonValue], note: str) -> Counter[str]:
+    found = notes.get(note)
+    return Counter({name: n for name, n in found.items() if isinstance(n, int)} if isinstance(found, dict) else {})
+
+
 class Writing:
     """One transaction on one user."""
 
     def __init__(self, tx: Transaction, user_id: str, catalogue: Catalogue, cached: _Cached | None) -> None:
-        self.tx, self._user, self._catalogue, self._cached = tx, user_id, catalogue, cached
-        self.notes: dict[str, JsonValue] = dict(tx.head().notes)  # saved by the next `commit`
+        self.tx, self.user_id, self._catalogue, self._cached = tx, user_id, catalogue, cached
+        self._head = tx.head()
+        self._log: Log | None = None
+        self.notes: dict[str, JsonValue] = dict(self._head.notes)  # saved by the next `commit`
+        self.erased = False
         self._rules = f"{RULES_VERSION}:{catalogue.fingerprint}"
 
     def numbered(self, records: Sequence[T]) -> list[T]:
         """Copies of new episodes or entries, each with its place in the order of arrival."""
-        last = self.notes.get("seq", 0)
+        last, numbered = self.notes.get("seq", 0), []
         assert isinstance(last, int)
-        self.notes["seq"] = last + len(records)
-        numbered = []
-        for seq, record in enumerate(records, last + 1):
+        for record in records:
             assert isinstance(record, Entry | StoredEpisode)
-            numbered.append(record.model_copy(update={"seq": seq}))
+            numbered.append(record.model_copy(update={"seq": last + 1}))
+            last += _CLAIM_PLACES if isinstance(record, StoredEpisode) else 1
+        self.notes["seq"] = last
         return numbered
+
+    def count(self, note: str, amounts: Mapping[str, int]) -> None:
+        """Add to a note that holds counts."""
+        if amounts:
+            self.notes[note] = dict(counts(self.notes, note) + Counter(amounts))
+
+    @property
+    def log(self) -> Log:
+        """The user's log as it stands in this transaction."""
+        if self._log is None:
+            cached = self._cached
+            if cached is None or cached.lineage != self._lineage():
+                self._log = Log(self.user_id, self._catalogue, self.tx.entries())
+            else:
+                self._log = cached.log
+                if cached.version < self._head.version - 1:
+                    self._log.extend(self.tx.entries(since=cached.version))
+        return self._log
 
     def commit(self, batch: Batch, *, rebuild: bool = False) -> Difference:
         """Write the batch and the facts that follow from its entries.
 
         A batch that drops or replaces entries needs `rebuild`, which computes every fact again.
         """
+        self.erased |= batch.erases
         if rebuild or (self.notes.get("rules", self._rules) != self._rules):
-            self.tx.apply(batch)
-            # Other processes cannot catch up with a log that has lost lines, so this starts a new epoch.
-            batch, derivation = Batch(erases=True), Derivation(self._user, self._catalogue, self.tx.entries())
-            difference, touched = Difference(self.tx.edges(), derivation.edges()), None
+            self.tx.apply(replace(batch, erases=False))
+            self.notes["rewritten"] = self._head.version
+            batch, self._log = Batch(erases=batch.erases), Log(self.user_id, self._catalogue, self.tx.entries())
+            difference, touched = Difference(self.tx.edges(), self._log.edges()), None
         elif batch.entries:
-            derivation = self._caught_up()
-            timelines, touched = derivation.extend(batch.entries)
-            difference = Difference(self.tx.edges(timelines=timelines), derivation.edges(timelines))
+            timelines, touched = self.log.extend(batch.entries)
+            difference = Difference(self.tx.edges(timelines=timelines), self.log.edges(timelines))
         else:
             self.tx.apply(replace(batch, notes=self.notes))
             return Difference()
         self.notes["rules"] = self._rules
-        self._store(batch, difference, derivation, touched)
-        head = self.tx.head()
-        self._cached = _Cached(head.epoch, head.version, derivation)
+        self._store(batch, difference, self.log, touched)
         return difference
 
-    def _caught_up(self) -> Derivation:
-        head, cached = self.tx.head(), self._cached
-        if cached is None or cached.epoch != head.epoch:
-            return Derivation(self._user, self._catalogue, self.tx.entries())
-        if cached.version < head.version - 1:
-            cached.derivation.extend(self.tx.entries(since=cached.version))
-        return cached.derivation
+    def to_cache(self) -> _Cached | None:
+        if self.erased:
+            self._head = self.tx.head()
+        return _Cached(self._lineage(), self._head.version, self._log) if self._log else self._cached
 
-    def _store(self, batch: Batch, difference: Difference, derivation: Derivation, touched: set[str] | None) -> None:
+    def _lineage(self) -> tuple[str, JsonValue]:
+        """A cached log cannot catch up with one that has since lost or changed lines."""
+        return self._head.epoch, self.notes.get("rewritten")
+
+    def _store(self, batch: Batch, difference: Difference, log: Log, touched: set[str] | None) -> None:
         old, new = ({edge.id: edge for edge in edges} for edges in (difference.old, difference.new))
         written = [edge for edge in new.values() if old.get(edge.id) != edge]
         ends = _ends(written if touched is not None else difference.new)
         stored = {entity.id: entity for entity in self.tx.entities(ids=None if touched is None else ends | touched)}
-        wanted = derivation.entities(ends | (stored.keys() & (touched or set())))
+        wanted = log.entities(ends | (stored.keys() & (touched or set())))
         entities = [entity for entity in wanted if stored.get(entity.id) != entity]
         dropped = [id_ for id_ in old if id_ not in new]
         self.tx.apply(replace(batch, edges=written, entities=entities, drop_edges=dropped, notes=self.notes))
@@ -132,7 +163,7 @@ def _ends(edges: Sequence[Edge]) -> set[str]:
 
 
 class Writer:
-    """Keeps recent users' derivations between writes, so that a write costs what it adds."""
+    """Keeps recent users' logs between writes, so that a write costs what it adds."""
 
     def __init__(self, store: Store, catalogue: Catalogue) -> None:
         self._store, self._catalogue = store, catalogue
@@ -146,15 +177,15 @@ class Writer:
             with self._lock:  # taken out, so that a write that fails cannot leave its entries in the cache
                 cached = self._cache.pop(user_id, None)
             writing = Writing(tx, user_id, self._catalogue, cached)
-            return work(writing), writing._cached
+            return work(writing), writing.to_cache()
 
         result, cached = self._store.write(user_id, attempt)
         if cached:
             with self._lock:
                 self._cache[user_id] = cached
-                size = sum(len(kept.derivation.entries) + 20 for kept in self._cache.values())
+                size = sum(len(kept.log.entries) + 20 for kept in self._cache.values())
                 while size > _CACHED_ENTRIES and len(self._cache) > 1:
-                    size -= len(self._cache.popitem(last=False)[1].derivation.entries) + 20
+                    size -= len(self._cache.popitem(last=False)[1].log.entries) + 20
         return result
 
     def forget_user(self, user_id: str) -> None:

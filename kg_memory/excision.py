@@ -1,0 +1,178 @@
+"""A log without some of its claims, in which every other fact still stands as it did. Pure.
+
+Claims lean on each other: "I moved to Paris" is all that closes London, and "the Volvo replaced it" takes its relation
+from an earlier claim. What leant on a removed claim is restated so that it stands alone, in none of the removed words.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from kg_ingest.claims import Aspect, Claim, Mention
+from kg_memory.derive.assertions import Assertion
+from kg_memory.log import Log, entry_ids
+from kg_memory.records import Edge, Entry, make_id
+from kg_memory.traces import Phrase, Trace
+
+
+def without(
+    log: Log, stored: Mapping[str, Entry], doomed: set[str], traces: Sequence[Trace], episode_id: str | None
+) -> list[Entry]:
+    """The entries that are left. `doomed` holds claim ids as edges have them; all of `episode_id` goes too."""
+    said: dict[str, list[Assertion]] = defaultdict(list)
+    for assertion in log.assertions():
+        said[assertion.entry.id].append(assertion)
+    edges = log.edges()
+    survivors = [edge for edge in edges if not all(_is_doomed(id_, doomed) for id_ in edge.claim_ids)]
+    lost = [edge for edge in edges if all(_is_doomed(id_, doomed) for id_ in edge.claim_ids)]
+    scrubber = _Scrubber(log, lost, survivors, traces)
+    by_claim = {id_: edge for edge in survivors for id_ in edge.claim_ids}
+
+    left: dict[str, Entry] = {}
+    for entry in stored.values():
+        own = said.get(entry.id, [])
+        if entry.claim is None:
+            left[entry.id] = entry
+        elif entry.id in doomed:
+            # "I moved from Leeds to York" may be all that is known of Leeds.
+            others = [a for a in own if a.id not in doomed and a.id in by_claim]
+            left |= {a.id: _restated(log, entry, a, by_claim[a.id]) for a in others}
+        elif any(a.id in doomed for a in own):
+            main = next(a for a in own if a.id == entry.id)
+            left[entry.id] = scrubber.entry(_restated(log, entry, main, by_claim.get(main.id)), own)
+        elif own or not scrubber.names_what_is_lost(entry):
+            left[entry.id] = scrubber.entry(entry, own)
+
+    now = {(a.id, a.relation, a.scope) for a in log.with_entries(left.values()).assertions()}
+    for id_, own in said.items():
+        for a in own:
+            if a.id == id_ and id_ in left and (id_, a.relation, a.scope) not in now:
+                left[id_] = scrubber.entry(_restated(log, left[id_], a, by_claim.get(id_)), own)
+    _keep_closed(log, stored, left, survivors, doomed)
+    _keep_hidden(left, survivors)
+    return [
+        entry.model_copy(update={"episode_id": None}) if episode_id and entry.episode_id == episode_id else entry
+        for entry in left.values()
+    ]
+
+
+def _is_doomed(claim_id: str, doomed: set[str]) -> bool:
+    return claim_id in doomed or ("~c" in claim_id and claim_id.partition("~c")[0] in doomed)
+
+
+def _restated(log: Log, entry: Entry, assertion: Assertion, edge: Edge | None) -> Entry:
+    """One assertion as a claim that needs no other. It keeps the assertion's id, so the fact keeps its own."""
+    assert entry.claim
+    main, told = assertion.id == entry.id, entry.claim
+    subject = told.subject if (told.subject.speaker or told.subject.text) and not told.target else None
+    update = {
+        "subject": subject or _mention(log, assertion.subject),
+        "object": (told.object if main else None) or (assertion.object and _mention(log, assertion.object)),
+        **{name: getattr(assertion, name) for name in ("relation", "scope", "aspect", "start", "end", "during")},
+        **{name: getattr(assertion.claim, name) for name in ("wording", "kind", "importance")},
+        **{"guessed": False, "target": "", "replaces": None, "correction": not main and assertion.correction},
+    }
+    if not main:
+        update |= {"details": (), "cues": (), "label": edge.label if edge else "", "before": None, "after": None}
+        update |= {"instead": False, "span": told.span and (told.span[0], told.span[0])}
+    elif assertion.correction and not assertion.start and edge and edge.start and edge.start.basis == "stated":
+        update["start"] = edge.start.said  # it had inherited this from the value that it corrected
+    return entry.model_copy(update={"id": assertion.id, "claim": told.model_copy(update=update)})
+
+
+def _mention(log: Log, entity_id: str) -> Mention:
+    if entity_id == log.owner_id:
+        return Mention(name=log.user_id, type="person", whole=True)
+    [entity] = log.entities([entity_id])
+    if entity.named:
+        return Mention(name=entity.name, type=entity.type, whole=True)
+    for assertion in log.assertions():
+        for id_, mention in ((assertion.object, assertion.claim.object), (assertion.subject, assertion.claim.subject)):
+            if id_ == entity_id and assertion.id == assertion.entry.id and mention and mention.noun:
+                return mention.model_copy(update={"definite": True})
+    return Mention(noun=entity.name, type=entity.type)
+
+
+def _keep_closed(
+    log: Log, stored: Mapping[str, Entry], left: dict[str, Entry], survivors: Sequence[Edge], doomed: set[str]
+) -> None:
+    """Give each fact that a removed claim had closed an ending of its own, which says nothing but when."""
+    for edge in survivors:
+        closer = stored.get(edge.closed_by or "")
+        anchor = next((id_ for id_ in edge.claim_ids if id_ not in doomed and "~c" not in id_), None)
+        if not (closer and closer.claim and anchor and edge.end) or closer.id in left:
+            continue
+        if any(id_ in left and id_.startswith(f"{closer.id}~") for id_ in edge.claim_ids):
+            continue
+        if edge.state == "held":
+            stated = edge.end.said if edge.end.basis == "stated" else None
+            aspect = Aspect.HOLDS if edge.negated else Aspect.ENDED
+            if edge.negated:  # only the forgotten fact contradicted this denial
+                continue
+            claim = Claim(aspect=aspect, end=stated, planned=edge.end.planned, last_day=closer.claim.last_day)
+        else:
+            retracted = edge.state == "retracted"
+            claim = Claim(aspect=Aspect.NEVER if retracted else Aspect.CANCELLED, correction=retracted)
+        told = next(entry for id_ in sorted(entry_ids([anchor])) if (entry := left.get(id_)))
+        if (told.observed_at, told.seq) < (closer.observed_at, closer.seq):
+            claim = claim.model_copy(update={"target": anchor})
+        else:  # the past was told later, and a claim can only point back
+            line = {"subject": _mention(log, edge.subject_id), "relation": edge.relation, "scope": edge.scope}
+            claim = claim.model_copy(update={**line, "object": _mention(log, edge.object_id)})
+        id_ = make_id("f", closer.id, edge.id)
+        update = {"id": id_, "claim": claim, "episode_id": None, "extractor": ""}
+        left[id_] = closer.model_copy(update=update)
+
+
+def _keep_hidden(left: dict[str, Entry], survivors: Sequence[Edge]) -> None:
+    """A hidden fact stays hidden when the message that it was hidden by is forgotten."""
+    for edge in (edge for edge in survivors if edge.hidden):
+        for entry in list(left.values()):
+            if entry.control and entry.control.action == "hide" and set(entry.control.targets) & set(edge.claim_ids):
+                targets = tuple(dict.fromkeys([*entry.control.targets, *edge.claim_ids]))
+                left[entry.id] = entry.model_copy(
+                    update={"control": entry.control.model_copy(update={"targets": targets})}
+                )
+
+
+class _Scrubber:
+    """Takes the words of the lost facts out of the claims that stay."""
+
+    def __init__(self, log: Log, lost: Sequence[Edge], survivors: Sequence[Edge], traces: Sequence[Trace]) -> None:
+        self._phrases = [Phrase(name) for trace in traces for name in trace.names]
+        self._lines = {(edge.subject_id, edge.relation) for edge in lost}
+        self._links = {(edge.relation, edge.object_id) for edge in lost} - {
+            (e.relation, e.object_id) for e in survivors
+        }
+        self._sessions = {(e.session_id, e.session_id or e.observed_at.date()) for t in traces for e in t.entries}
+
+    def names_what_is_lost(self, entry: Entry) -> bool:
+        """For a claim that gives no fact of its own, such as "she is called Mira"."""
+        assert entry.claim
+        return any(m and self._holds(m.text) for m in (entry.claim.subject, entry.claim.object, entry.claim.replaces))
+
+    def entry(self, entry: Entry, own: Sequence[Assertion]) -> Entry:
+        claim = entry.claim
+        assert claim
+        update: dict[str, object] = {}
+        near = (entry.session_id, entry.session_id or entry.observed_at.date()) in self._sessions
+        if near or any((a.subject, a.relation) in self._lines for a in own):
+            links = {name: getattr(claim, name) for name in ("replaces", "before", "after")}
+            update = {name: None for name, mention in links.items() if mention and self._holds(mention.text)}
+            update["details"] = tuple(pair for pair in claim.details if not self._holds(" ".join(pair)))
+            update["cues"] = tuple(cue for cue in claim.cues if not self._holds(cue))
+        for a in (a for a in own if a.id == entry.id):
+            for name, mention, id_ in (("subject", claim.subject, a.subject), ("object", claim.object, a.object)):
+                if (
+                    mention
+                    and mention.name
+                    and mention.owner
+                    and ((mention.link, id_) in self._links or (near and self._holds(mention.owner.text)))
+                ):
+                    update[name] = Mention(name=mention.name, type=mention.type)  # "my sister Ana" is now just Ana
+        scrubbed = claim.model_copy(update=update)
+        return entry if scrubbed == claim else entry.model_copy(update={"claim": scrubbed})
+
+    def _holds(self, text: str) -> bool:
+        return any(phrase.find(text) for phrase in self._phrases)

@@ -1,0 +1,90 @@
+"""Keep the words of hidden and unapproved facts out of every read of the messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from kg_ingest.claims import Claim
+from kg_memory.derive.entities import owner_id
+from kg_memory.engine import Engine
+from kg_memory.log import Log, entry_ids
+from kg_memory.records import Edge, Entry, StoredEpisode
+from kg_memory.stores.protocol import Batch, Reader
+from kg_memory.traces import Span, Trace, cover
+from kg_memory.writer import Writing
+
+
+def traces_of(log: Log, edges: Sequence[Edge], user_id: str) -> list[Trace]:
+    by_id = {entry.id: entry for entry in log.entries} if edges else {}
+    found = []
+    for edge in edges:
+        [entity] = log.entities([edge.subject_id if edge.object_id == owner_id(user_id) else edge.object_id])
+        entries = [by_id[id_] for id_ in sorted(entry_ids(edge.claim_ids)) if id_ in by_id]
+        said = [
+            entry.claim.object.text for entry in entries if entry.claim and entry.claim.object and entry.id == edge.id
+        ]
+        names = {edge.object if edge.object_id == entity.id else entity.name, *entity.aliases, *said}
+        found.append(Trace(entries, set() if entity.type in ("none", "date") else names))
+    return found
+
+
+def trace_of_claim(entry: Entry) -> Trace:
+    value = entry.claim and entry.claim.object
+    return Trace([entry], [value.text] if value and value.text and value.type not in ("none", "date") else [])
+
+
+def conversations(reader: Reader, sessions: Iterable[str | None]) -> list[StoredEpisode]:
+    wanted = set(sessions)
+    if None in wanted or len(wanted) > 20:
+        return [episode for episode in reader.episodes() if episode.session_id in wanted]
+    return [episode for session in wanted for episode in reader.episodes(session_id=session)]
+
+
+def covers(log: Log, traces: Sequence[Trace], episodes: Sequence[StoredEpisode]) -> dict[str, list[Span]]:
+    """For each episode, the spans that show any of these facts. A summary goes whole with any of its sources."""
+    texts, told = {episode.id: episode.text for episode in episodes}, {e.id for t in traces for e in t.entries}
+    phrases = [trace.phrases(texts) for trace in traces]
+    found = {}
+    for episode in episodes:
+        near = [n for n, trace in enumerate(traces) if trace.reaches(episode) or episode.asks_to_forget]
+        kept: list[Claim] = [e.claim for e in log.by_episode[episode.id].values() if e.claim and e.id not in told]
+        own = [span for n in near for span in traces[n].spans(episode)]
+        found[episode.id] = cover(episode.text, own, [phrase for n in near for phrase in phrases[n]], kept)
+    sources = {entry.episode_id for trace in traces for entry in trace.entries}
+    for episode in episodes:
+        if any(id_ in sources or found.get(id_) for id_ in episode.sources):
+            found[episode.id] = [(0, len(episode.text))]
+    return found
+
+
+def veiled(writing: Writing) -> list[Trace]:
+    """The facts that no read may show."""
+    log = writing.log
+    return traces_of(log, log.hidden_edges(), writing.user_id) + list(map(trace_of_claim, log.awaiting.values()))
+
+
+def remask(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode]) -> None:
+    """Bring the masks of these stored episodes in line with the log, as it stands after the last `commit`."""
+    episodes = [episode for episode in episodes if episode.state != "erased"]
+    found, changed = covers(writing.log, veiled(writing), episodes), []
+    for episode in episodes:
+        masks = unread_masks(engine, episode) or tuple(found[episode.id])
+        if masks != episode.masks:
+            changed.append(episode.model_copy(update={"masks": masks}))
+    if changed:
+        writing.commit(Batch(changed, vectors=engine.recaller.encode_episodes(changed)))
+
+
+def mask_new(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode]) -> None:
+    """New messages may repeat what is veiled. For a user with nothing veiled this reads nothing."""
+    if any(trace.reaches(episode) for trace in veiled(writing) for episode in episodes):
+        session = episodes[0].session_id
+        recent = writing.tx.episodes(session_id=session, last=0 if session else len(episodes) + 200)
+        ids = {episode.id for episode in episodes} - {episode.id for episode in recent}
+        remask(engine, writing, recent + (writing.tx.episodes(ids=ids) if ids else []))
+
+
+def unread_masks(engine: Engine, episode: StoredEpisode) -> tuple[Span, ...]:
+    """Where facts need approval, a message shows nothing until it is known which facts it holds."""
+    waits = engine.config.require_approval and episode.state in ("pending", "failed")
+    return ((0, len(episode.text)),) if waits else ()
