@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import JsonValue
 
 from kg_memory.errors import InvalidInputError
+
+T = TypeVar("T")
 
 MAX_MESSAGE = 200_000  # characters, for a query too
 MAX_BATCH = 10_000  # messages in one call
@@ -59,6 +63,19 @@ def checked_count(value: object, name: str, most: int) -> int:
 def checked_flag(value: object, name: str) -> bool:
     if not isinstance(value, bool):
         raise InvalidInputError(f"{name} must be True or False.")
+    return value
+
+
+def checked_path(path: object) -> Path:
+    name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
+    if not isinstance(name, str) or not name.strip() or "\0" in name:
+        raise InvalidInputError("path must name a file, as text or a Path.")
+    return Path(name)
+
+
+def checked_callback(value: T | None, name: str) -> T | None:
+    if value is not None and not callable(value):
+        raise InvalidInputError(f"{name} must be a function, or None.")
     return value
 
 

@@ -49,6 +49,9 @@ class Config(BaseSettings):
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None
+    llm_timeout: float = Field(default=120, gt=0)  # seconds for one request
+    llm_answers: bool = True
+    llm_summaries: bool = True
 
     def __init__(self, **settings: Any) -> None:
         if settings.get("db_path") is not None:

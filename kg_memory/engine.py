@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,10 +17,12 @@ from kg_memory.derive.edges import sentence_of
 from kg_memory.derive.entities import OWNER_NAME
 from kg_memory.records import Entry
 from kg_memory.stores import open_store
+from kg_memory.stores.protocol import Batch
 from kg_memory.view import View
-from kg_memory.writer import Writer, Writing
+from kg_memory.writer import Overtaken, Writer, Writing
 
 if TYPE_CHECKING:
+    from kg_memory.llm.service import LanguageModel
     from kg_memory.recall.service import Recaller
 
 T = TypeVar("T")
@@ -35,7 +38,18 @@ class Engine:
         self._loading = threading.RLock()
 
     @property
+    def llm(self) -> LanguageModel | None:
+        """Only naming a model turns one on. A key that sits in the environment does not."""
+        if not self.config.llm_model:
+            return None
+        from kg_memory.llm.service import LanguageModel
+
+        return self._part("llm", lambda: LanguageModel(self.config, self.catalogue))
+
+    @property
     def extractor(self) -> Extractor:
+        if self.llm:
+            return self.llm
         from kg_ingest.english.extractor import EnglishExtractor
 
         config = self.config
@@ -49,9 +63,11 @@ class Engine:
 
     def similarity(self, word: str, other: str) -> float:
         """How near two short phrases are in meaning, by the local model whichever embedder the store uses."""
+        import numpy as np
+
         from kg_memory.recall.embedder import LocalEmbedder
 
-        first, second = self._part("local", lambda: LocalEmbedder(self.config)).embed([word, other])
+        first, second = np.asarray(self._part("local", lambda: LocalEmbedder(self.config)).embed([word, other]))
         return float(first @ second)
 
     def redact(self, text: str) -> str:
@@ -96,6 +112,19 @@ class Engine:
             if any(writing.erased for writing in writings):
                 self.recaller.discard(user_id)
 
+    def tally(self, user_id: str, note: str, amounts: Mapping[str, int]) -> None:
+        """Add to a user's counts. It never brings back a user who has been erased."""
+
+        def work(writing: Writing) -> None:
+            if not writing.notes:
+                raise Overtaken
+            writing.count(note, amounts)
+            writing.commit(Batch())
+
+        if amounts:
+            with suppress(Overtaken):
+                self.write(user_id, work)
+
     def claim_vectors(self, entries: Iterable[Entry]) -> dict[str, bytes]:
         """A fact is found by the vector of the claim that gives it its id, up to any `~`."""
         sentences = {
@@ -108,8 +137,9 @@ class Engine:
         return self.recaller.encode_sentences(sentences)
 
     def close(self) -> None:
-        if recaller := self._parts.get("recaller"):
-            recaller.close()
+        for name in ("llm", "recaller"):
+            if part := self._parts.get(name):
+                part.close()
         self.store.close()
 
     def _part(self, name: str, make: Callable[[], T]) -> T:

@@ -52,7 +52,7 @@ def _by_job(engine: Engine, user_id: str, states: tuple[str, ...]) -> dict[str, 
 
 
 def _run(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Changes:
-    return learning.learn(engine, user_id, learning.study(engine, user_id, episodes), queued=True)
+    return learning.learn(engine, user_id, [learning.study(engine, user_id, episodes)], queued=True)
 
 
 def _fail(engine: Engine, user_id: str, episodes: list[StoredEpisode], error: Exception) -> None:
@@ -60,6 +60,7 @@ def _fail(engine: Engine, user_id: str, episodes: list[StoredEpisode], error: Ex
         left = writing.tx.episodes(ids=[episode.id for episode in episodes], states=("pending", "failed"))
         if not left:
             raise Overtaken  # and so nothing is written, not even the name of a user who was erased
+        writing.count("usage", learning.spent(error))
         writing.commit(Batch([learning.waiting(engine, episode, error) for episode in left]))
 
     engine.write(user_id, work)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from kg_ingest.extractor import Extraction, Turn
+from kg_ingest.extractor import Extraction, FailedCallError, Turn
 from kg_memory import control, masking
 from kg_memory.arguments import storable
 from kg_memory.engine import Engine
@@ -33,20 +34,33 @@ class Lesson:
 
 
 def add(engine: Engine, user_id: str, intake: Intake) -> Changes:
+    return add_many(engine, user_id, [intake])
+
+
+def add_many(engine: Engine, user_id: str, intakes: Sequence[Intake]) -> Changes:
+    """Several sessions in one transaction. If one cannot be extracted it is kept, those before it are written, and
+    those after it are left out."""
     if engine.paused(user_id):
-        return Changes(skipped=_skipped(intake, set(), PAUSED))
-    new, changes = _unread(engine.store.reader(user_id), intake), Changes()
-    if new:
-        try:
-            lesson = study(engine, user_id, new)
-        except ExtractionError as error:
-            job = _keep(engine, user_id, intake, new, error)
-            raise ExtractionError(f"{error} The messages are kept, as job {job.id}, which can be retried.") from error
-        changes = learn(engine, user_id, lesson, queued=False)
-    # The extractor counts among the new messages, and the caller among all that they sent.
-    dropped = [Skipped(index=intake.places[new[skip.index].id], reason=skip.reason) for skip in changes.skipped]
-    skipped = sorted(_skipped(intake, set(changes.episode_ids)) + dropped, key=lambda skip: skip.index)
-    return changes.model_copy(update={"skipped": skipped})
+        return Changes(skipped=[skip for intake in intakes for skip in _skipped(intake, set(), PAUSED)])
+    reader, lessons, dropped = engine.store.reader(user_id), list[Lesson](), list[Skipped]()
+    for intake in intakes:
+        if new := _unread(reader, intake):
+            try:
+                lessons.append(study(engine, user_id, new))
+            except ExtractionError as error:
+                learn(engine, user_id, lessons, queued=False)
+                job = _keep(engine, user_id, intake, new, error)
+                raise ExtractionError(
+                    f"{error} The messages are kept as job {job.id}, which can be retried."
+                ) from error
+            # The extractor counts among the new messages, and the caller among all that they sent.
+            dropped += [
+                Skipped(index=intake.places[new[n].id], reason=why) for n, why in lessons[-1].extraction.dropped
+            ]
+    changes = learn(engine, user_id, lessons, queued=False)
+    stored = set(changes.episode_ids)
+    skipped = [skip for intake in intakes for skip in _skipped(intake, stored)] + dropped
+    return changes.model_copy(update={"skipped": sorted(skipped, key=lambda skip: skip.index)})
 
 
 def enqueue(engine: Engine, user_id: str, intake: Intake) -> Job:
@@ -65,7 +79,13 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Lesson
     )
     earlier = [e for e in earlier if e.state != "erased" and e.role != "summary" and (not first or e.seq < first)]
     context = [_turn(episode, episode.public().text) for episode in earlier[-CONTEXT_TURNS:]]
-    extraction = extract(engine, [_turn(episode, episode.text) for episode in episodes], context)
+    turns = [_turn(episode, episode.text) for episode in episodes]
+    extraction = extract(engine, turns, context)
+    if engine.llm:
+        view = engine.view(user_id)
+        extraction = engine.llm.decide(
+            view, turns, extraction, lambda text: engine.recaller.search(view, text, 20, None)
+        )
     recorded, asking = datetime.now(UTC), {place for place, _ in extraction.forget_requests}
     lesson = Lesson([], extraction)
     for place, episode in enumerate(episodes):
@@ -95,50 +115,57 @@ def extract(engine: Engine, turns: Sequence[Turn], context: Sequence[Turn] = ())
         raise ExtractionError(f"The extractor failed with {type(error).__name__}.") from error
 
 
-def learn(engine: Engine, user_id: str, lesson: Lesson, *, queued: bool) -> Changes:
-    """Write a lesson. If its messages were `queued`, they must still be there as they were read."""
+def learn(engine: Engine, user_id: str, lessons: Sequence[Lesson], *, queued: bool) -> Changes:
+    """Write lessons. If their messages were `queued`, they must still be there as they were read."""
+    usage = sum((Counter(lesson.extraction.usage) for lesson in lessons), Counter[str]())
 
     def work(writing: Writing) -> Changes:
-        stored = {e.id: e for e in writing.tx.episodes(ids=[episode.id for episode in lesson.episodes])}
-        waiting = {e.id for e in lesson.episodes if _still_waits(stored.get(e.id), e)}
-        if queued and len(waiting) < len(lesson.episodes):
-            raise Overtaken
-        placed = {e.id: e for e in _placed(writing, [e for e in lesson.episodes if e.id not in stored])}
-        episodes = [
-            e.model_copy(update={"seq": place.seq, "position": place.position})
-            for e in lesson.episodes
-            if (place := placed.get(e.id) or (e.id in waiting and stored[e.id]))
-        ]
-        seqs = {episode.id: episode.seq for episode in episodes}
-        entries = [
-            entry.model_copy(update={"seq": seqs[entry.episode_id] + entry.seq})
-            for entry in lesson.entries
-            if entry.episode_id in seqs
-        ]
-        summary = writing.numbered(lesson.summary) if len(episodes) == len(lesson.episodes) else []
-        vectors = {
-            r.id: lesson.vectors[r.id]
-            for group in (episodes, summary, entries)
-            for r in group
-            if r.id in lesson.vectors
-        }
-        batch = Batch(episodes + summary, entries, vectors=vectors)
-        if not engine.config.store_episodes:
-            batch.episodes, batch.drop_vectors = [episode.tombstone() for episode in episodes], sorted(waiting)
-            batch.erases = bool(waiting)
-        writing.count("usage", lesson.extraction.usage)
+        batch = Batch()
+        written = [_take(engine, writing, lesson, batch, queued) for lesson in lessons]
+        writing.count("usage", usage)
         difference = writing.commit(batch)
-        masking.mask_new(engine, writing, episodes + summary)
-        return reported(engine, writing, difference, entries).model_copy(update={"episode_ids": list(seqs)})
+        for episodes in written:
+            masking.mask_new(engine, writing, episodes)
+        ids = [episode.id for episodes in written for episode in episodes if episode.role != "summary"]
+        return reported(engine, writing, difference, batch.entries).model_copy(update={"episode_ids": ids})
 
-    extraction = lesson.extraction
-    return engine.write(user_id, work).model_copy(
+    found = [lesson.extraction for lesson in lessons]
+    return (engine.write(user_id, work) if lessons else Changes()).model_copy(
         update={
-            "skipped": [Skipped(index=place, reason=reason) for place, reason in extraction.dropped],
-            "forget_requests": [text for _, text in extraction.forget_requests],
-            "usage": dict(extraction.usage),
+            "skipped": [Skipped(index=place, reason=reason) for each in found for place, reason in each.dropped],
+            "forget_requests": [text for each in found for _, text in each.forget_requests],
+            "usage": dict(usage),
         }
     )
+
+
+def _take(engine: Engine, writing: Writing, lesson: Lesson, batch: Batch, queued: bool) -> list[StoredEpisode]:
+    """Put into the batch what no other process has written meanwhile."""
+    stored = {episode.id: episode for episode in writing.tx.episodes(ids=[e.id for e in lesson.episodes])}
+    places = {e.id: stored[e.id] for e in lesson.episodes if _still_waits(stored.get(e.id), e)}
+    if queued and len(places) < len(lesson.episodes):
+        raise Overtaken
+    if places and not engine.config.store_episodes:
+        batch.drop_vectors += places
+        batch.erases = True
+    places |= {e.id: e for e in _placed(writing, [e for e in lesson.episodes if e.id not in stored])}
+    episodes = [
+        episode.model_copy(update={"seq": place.seq, "position": place.position})
+        for episode in lesson.episodes
+        if (place := places.get(episode.id))
+    ]
+    if len(episodes) == len(lesson.episodes):
+        episodes += writing.numbered([e.model_copy(update={"position": episodes[-1].position}) for e in lesson.summary])
+    entries = [
+        entry.model_copy(update={"seq": place.seq + entry.seq})
+        for entry in lesson.entries
+        if (place := places.get(entry.episode_id or ""))
+    ]
+    ids = {episode.id for episode in episodes} | {entry.id for entry in entries}
+    batch.episodes += episodes if engine.config.store_episodes else [episode.tombstone() for episode in episodes]
+    batch.entries += entries
+    batch.vectors |= {id_: vector for id_, vector in lesson.vectors.items() if id_ in ids}
+    return episodes
 
 
 def reported(engine: Engine, writing: Writing, difference: Difference, entries: Sequence[Entry]) -> Changes:
@@ -154,6 +181,11 @@ def waiting(engine: Engine, episode: StoredEpisode, error: Exception | None) -> 
     return episode.model_copy(update={"masks": masking.unread_masks(engine, episode) or episode.masks})
 
 
+def spent(error: Exception | None) -> dict[str, int]:
+    """A model's failed calls are paid for too."""
+    return dict(error.usage) if isinstance(error, FailedCallError) else {}
+
+
 def _keep(engine: Engine, user_id: str, intake: Intake, new: list[StoredEpisode], error: Exception | None) -> Job:
     """Store messages whose facts are not known yet."""
 
@@ -162,6 +194,7 @@ def _keep(engine: Engine, user_id: str, intake: Intake, new: list[StoredEpisode]
         again = [episode for episode in stored.values() if episode.state == "failed"]
         episodes = again + _placed(writing, [episode for episode in new if episode.id not in stored])
         episodes = [waiting(engine, episode.model_copy(update={"job": intake.job}), error) for episode in episodes]
+        writing.count("usage", spent(error))
         writing.commit(Batch(episodes))
         masking.mask_new(engine, writing, episodes)
         return episodes
@@ -186,7 +219,7 @@ def _still_waits(stored: StoredEpisode | None, read: StoredEpisode) -> bool:
 def _placed(writing: Writing, episodes: list[StoredEpisode]) -> list[StoredEpisode]:
     """New episodes, after what their session already holds."""
     if episodes and (session := episodes[0].session_id):
-        first = max((last.position + 1 for last in writing.tx.episodes(session_id=session, last=8)), default=0)
+        first = max((last.position + 1 for last in writing.tx.episodes(session_id=session, last=1)), default=0)
         episodes = [episode.model_copy(update={"position": n}) for n, episode in enumerate(episodes, first)]
     return writing.numbered(episodes)
 

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from kg_ingest.periods import TimeLike
 from kg_memory import control, erasure, jobs, learning, reflection, stating
-from kg_memory.arguments import MAX_VALUE, checked_flag, checked_name, checked_text, checked_user
+from kg_memory.arguments import (
+    MAX_VALUE,
+    checked_callback,
+    checked_flag,
+    checked_name,
+    checked_path,
+    checked_text,
+    checked_user,
+    optional_text,
+)
 from kg_memory.config import Config
 from kg_memory.engine import Engine
 from kg_memory.errors import InvalidInputError
 from kg_memory.intake import Messages, read_messages
 from kg_memory.reads import Reads
 from kg_memory.results import Changes, Fact, Job, Reflection
+
+if TYPE_CHECKING:
+    from kg_memory.transfer.report import ImportReport
 
 
 class Memory(Reads):
@@ -154,12 +167,47 @@ class Memory(Reads):
         return control.approve(self._engine, checked_user(user_id), None)
 
     def pause(self, user_id: str) -> None:
-        """Store nothing new for this user and recall nothing, in any process. What is stored stays, and can be listed."""
+        """Store nothing new for this user and recall nothing. What is stored stays, and can be listed."""
         control.set_paused(self._engine, checked_user(user_id), True)
 
     def resume(self, user_id: str) -> None:
         """End a pause."""
         control.set_paused(self._engine, checked_user(user_id), False)
+
+    def import_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        user_id: str,
+        me: str | None = None,
+        timezone: str | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+        encoding: str = "utf-8",
+        dry_run: bool = False,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> ImportReport:
+        """Read a chat export, messages, a journal, facts or a backup: a file, a zip or a folder. Only what is new."""
+        from kg_memory.transfer.importing import import_file
+
+        return import_file(
+            self._engine, checked_user(user_id), checked_path(path), me=optional_text(me, "me"),
+            timezone=optional_text(timezone, "timezone"), date_order=date_order,
+            encoding=checked_name(encoding, "encoding"), dry_run=checked_flag(dry_run, "dry_run"),
+            progress=checked_callback(progress, "progress"),
+        )  # fmt: skip
+
+    def export(
+        self,
+        user_id: str,
+        path: str | PathLike[str],
+        *,
+        format: Literal["jsonl", "graphml", "csv", "markdown"] | None = None,
+        ref_date: TimeLike | None = None,
+    ) -> None:
+        """Write a backup (.jsonl), a graph (.graphml), a table (.csv) or a page (.md). The suffix gives the format."""
+        from kg_memory.transfer.exporting import export
+
+        export(self._engine.view(user_id, ref_date), self._engine.store, checked_path(path), format)
 
     def close(self) -> None:
         """Finish the jobs that were given to this memory, and let go of the store."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -107,7 +108,16 @@ class Reads:
         question = self._query(question, "question")
         if self._engine.paused(user_id):
             return Answer(text="This user's memory is paused.", status="unknown")
-        return answer(view, question, self._engine.similarity)
+        found = answer(view, question, self._engine.similarity)
+        if found.status != "unknown" or not (self._engine.config.llm_answers and self._engine.llm):
+            return found
+        from kg_memory.llm.service import ANSWER_BUDGET
+
+        recalled, usage = self._engine.recaller.recall(view, question, ANSWER_BUDGET), Counter[str]()
+        try:
+            return self._engine.llm.answer(view, question, recalled, usage) or found
+        finally:
+            self._engine.tally(user_id, "usage", usage)
 
     def get(
         self, fact_id: str, user_id: str, *, ref_date: TimeLike | None = None, known_at: TimeLike | None = None

@@ -105,7 +105,7 @@ def _core(entity: Entity) -> list[str]:
 
 
 def _rewordings(edges: Sequence[Edge]) -> Iterator[tuple[Edge, Edge]]:
-    """Open facts between the same two entities whose relations are forms of the same words: "mentors", "is mentoring"."""
+    """Open facts between two entities whose relations are forms of one verb: "mentors", "is mentoring"."""
     groups: dict[object, list[Edge]] = defaultdict(list)
     for edge in edges:
         if edge.end is None and not edge.negated and edge.kind != "episodic":

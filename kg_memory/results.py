@@ -140,6 +140,7 @@ class Answer(BaseModel, frozen=True):
     facts: list[Fact] = Field(default_factory=list)
     source: Literal["graph", "model"] = "graph"
     rows: list[Row] = Field(default_factory=list)  # what a model's answer cites
+    usage: dict[str, int] = Field(default_factory=dict)
 
 
 class Stats(BaseModel, frozen=True):

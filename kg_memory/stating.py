@@ -30,6 +30,20 @@ def add_fact(
     valid_to: TimeLike | None,
     observed_at: TimeLike | None,
 ) -> Changes:
+    return add_entries(engine, user_id, [fact_entry(engine, user_id, triple, valid_from, valid_to, observed_at)])
+
+
+def fact_entry(
+    engine: Engine,
+    user_id: str,
+    triple: tuple[str, str, str],
+    valid_from: TimeLike | None,
+    valid_to: TimeLike | None,
+    observed_at: TimeLike | None,
+    *,
+    repeatable: bool = False,
+) -> Entry:
+    """Checked and redacted. A dated or `repeatable` fact has the same id each time, as a second import needs."""
     subject, name, value = (
         checked_text(*each).strip()
         for each in zip(triple, ("subject", "relation", "object"), (MAX_VALUE, MAX_NAME, MAX_VALUE), strict=True)
@@ -39,8 +53,6 @@ def add_fact(
     end = None if valid_to is None else parse_period(valid_to, "valid_to", zone)
     if start and end and end.end <= start.start:
         raise InvalidInputError(f"valid_to ({end.iso()}) is before valid_from ({start.iso()}).")
-    if engine.paused(user_id):
-        return Changes(skipped=[Skipped(index=0, reason=learning.PAUSED)])
     relation = engine.catalogue.entry(engine.catalogue.canonical(name))
     claim = Claim(
         subject=_mention(subject, user_id),
@@ -56,9 +68,20 @@ def add_fact(
         confidence=1.0,
         importance=relation.importance,
     )
-    # A dated fact is the same fact when it is given again, as it is when a file is imported twice.
-    basis = (start, end, observed_at and said.timestamp()) if start or end or observed_at else secrets.token_hex()
-    return _append(engine, user_id, [claim], make_id("f", user_id, subject, relation.name, value, basis), said)
+    dates = start, end, observed_at and said.timestamp()
+    id_ = make_id(
+        "f", user_id, subject, relation.name, value, dates if repeatable or any(dates) else secrets.token_hex()
+    )
+    awaiting = engine.config.require_approval
+    return Entry(id=id_, observed_at=said, recorded_at=datetime.now(UTC), claim=claim, awaiting=awaiting)
+
+
+def add_entries(engine: Engine, user_id: str, entries: Sequence[Entry]) -> Changes:
+    """One transaction, which leaves out each entry that is stored already or was forgotten."""
+    if engine.paused(user_id):
+        return Changes(skipped=[Skipped(index=n, reason=learning.PAUSED) for n in range(len(entries))])
+    vectors = engine.claim_vectors(entries)
+    return engine.write(user_id, lambda writing: _append(engine, writing, entries, vectors))
 
 
 def update(
@@ -81,36 +104,30 @@ def update(
     claims += [claim.model_copy(update={"span": None}) for claim in found if claim is not rival]
     if not found:
         claims.append(Claim(relation="note", object=Mention(name=text, type="sentence"), confidence=1.0))
-    return _append(engine, user_id, claims, make_id("f", secrets.token_hex()), said, target.id, extraction.usage)
-
-
-def _append(
-    engine: Engine,
-    user_id: str,
-    claims: Sequence[Claim],
-    id_: str,
-    said: datetime,
-    target: str = "",
-    usage: Mapping[str, int] | None = None,
-) -> Changes:
-    """A change to a `target` is the user's own decision, and needs no approval."""
-    recorded, awaiting = datetime.now(UTC), engine.config.require_approval and not target
     entries = [
-        Entry(id=make_id("f", id_, n), observed_at=said, recorded_at=recorded, claim=claim, awaiting=awaiting)
-        for n, claim in enumerate(claims)
+        Entry(id=make_id("f", secrets.token_hex()), observed_at=said, recorded_at=datetime.now(UTC), claim=claim)
+        for claim in claims
     ]
     vectors = engine.claim_vectors(entries)
 
     def work(writing: Writing) -> Changes:
-        if target:
-            listing.edge(writing.tx, target)  # it may have been forgotten meanwhile
-        if writing.tx.entries(ids=[entries[0].id]):
-            return Changes(skipped=[Skipped(index=0, reason="already stored")])
-        writing.count("usage", usage or {})
-        difference = writing.commit(Batch(entries=writing.numbered(entries), vectors=vectors))
-        return learning.reported(engine, writing, difference, entries).model_copy(update={"usage": dict(usage or {})})
+        listing.edge(writing.tx, target.id)  # it may have been forgotten meanwhile
+        writing.count("usage", extraction.usage)
+        return _append(engine, writing, entries, vectors)
 
-    return engine.write(user_id, work)
+    return engine.write(user_id, work).model_copy(update={"usage": dict(extraction.usage)})
+
+
+def _append(engine: Engine, writing: Writing, entries: Sequence[Entry], vectors: Mapping[str, bytes]) -> Changes:
+    known, new, skipped = {entry.id for entry in writing.tx.entries(ids=[entry.id for entry in entries])}, [], []
+    for place, entry in enumerate(entries):
+        if entry.id in known:
+            skipped.append(Skipped(index=place, reason="already stored"))
+        else:
+            new.append(entry)
+            known.add(entry.id)
+    batch = Batch(entries=writing.numbered(new), vectors={e.id: vectors[e.id] for e in new if e.id in vectors})
+    return learning.reported(engine, writing, writing.commit(batch), new).model_copy(update={"skipped": skipped})
 
 
 def _names_a_value(claim: Claim) -> bool:

@@ -19,6 +19,7 @@ from kg_memory.results import Changes, Fact
 from kg_memory.stores.protocol import Batch, Store, Transaction
 
 T = TypeVar("T")
+R = TypeVar("R", Entry, StoredEpisode)
 
 _CACHED_ENTRIES = 200_000  # over all users
 _CLAIM_PLACES = 1 << 16  # kept free after each episode, so that its claims have its place however late they come
@@ -85,12 +86,11 @@ class Writing:
         self.erased = False
         self._rules = f"{RULES_VERSION}:{catalogue.fingerprint}"
 
-    def numbered(self, records: Sequence[T]) -> list[T]:
+    def numbered(self, records: Sequence[R]) -> list[R]:
         """Copies of new episodes or entries, each with its place in the order of arrival."""
-        last, numbered = self.notes.get("seq", 0), []
+        last, numbered = self.notes.get("seq", 0), list[R]()
         assert isinstance(last, int)
         for record in records:
-            assert isinstance(record, Entry | StoredEpisode)
             numbered.append(record.model_copy(update={"seq": last + 1}))
             last += _CLAIM_PLACES if isinstance(record, StoredEpisode) else 1
         self.notes["seq"] = last
