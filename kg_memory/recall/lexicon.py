@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ _UNSPACED = re.compile(
 def terms(text: str) -> list[str]:
     """Stems without stop words. Unspaced scripts give each character and each pair of characters."""
     found = []
-    for place, part in enumerate([text] if text.isascii() else _UNSPACED.split(text)):
+    for place, part in enumerate([text] if text.isascii() else _UNSPACED.split(unicodedata.normalize("NFKC", text))):
         if place % 2:
             found += [*part, *map(str.__add__, part, part[1:])]
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from datetime import timedelta
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from kg_memory.records import StoredEpisode
 from kg_memory.results import Episode
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
-_OBJECT_BYTES = 1700  # an episode and its row, without their text
+_OBJECT_BYTES = 1800  # an episode and its row, without their text
 
 
 class Messages:
@@ -83,10 +84,8 @@ class Messages:
         self.count += 1
         self.sitting[slot] = slot
         if episode.role != "summary":
-            # With no session, only the messages of one call are known to follow each other.
-            previous = self._last.get(episode.session_id, 0) if episode.session_id or episode.position else 0
-            self._last[episode.session_id] = slot
-            if previous:
+            previous, self._last[episode.session_id] = self._last.get(episode.session_id, 0), slot
+            if previous and (episode.session_id or _same_call(self.episodes.get(previous), episode)):
                 self.before[slot], self.after[previous] = previous, slot
                 if self.clock[previous] // DAY == wall(episode.observed_at).timestamp() // DAY:
                     self.sitting[slot] = self.sitting[previous]
@@ -138,6 +137,13 @@ class Messages:
                 if isinstance(column, np.ndarray):
                     setattr(self, name, grown(column, size))
         self.vectors.reserve(size)
+
+
+def _same_call(earlier: Episode | None, later: Episode) -> bool:
+    """With no session, only the messages of one call are known to follow each other."""
+    if earlier is None or earlier.position >= later.position:
+        return False
+    return abs(later.observed_at - earlier.observed_at) < timedelta(hours=1)
 
 
 def _terms(episode: Episode) -> list[str]:

@@ -80,6 +80,23 @@ def test_a_relative_date_is_given_resolved(embedded):
     assert "Said on 2025-05-02:\n- User: The boiler broke yesterday [2025-05-01]." in block
 
 
+def test_a_message_says_which_of_its_facts_have_since_ended(embedded):
+    embedded.add("I live in London and I work at Harbex.", user_id="u", observed_at="2026-01-14T09:00")
+    embedded.add("I moved from London to Paris.", user_id="u", observed_at="2026-01-14T18:00")
+    lines = recall(embedded, "London").block.splitlines()
+    assert "- User: I live in London and I work at Harbex. [outdated: London]" in lines
+    assert "- User: I moved from London to Paris." in lines
+    assert "outdated" not in recall(embedded, "London", known_at="2026-01-14T12:00").block
+    (job,) = embedded.get_all("u", relation="works_at")
+    embedded.update(job.id, "I work at Fernwick.", "u", correction=True)
+    assert "Harbex. [later corrected; outdated: London]" in recall(embedded, "London").block
+
+
+def test_people_in_one_role_share_a_phrase_of_the_profile(embedded):
+    embedded.add("I have two kids, Leo and Nina.", user_id="u")
+    assert embedded.profile("u") == "About User: child: Leo, Nina. (from memory)"
+
+
 def test_a_message_too_long_for_the_budget_gives_its_best_sentences(embedded):
     filler = "The committee went through the minutes at some length. " * 60
     text = f"{filler}The spare key is under the blue flowerpot. {filler}"

@@ -75,6 +75,12 @@ def test_an_answer_is_found_through_its_question(embedded):
     assert "Badly, for six years" in block and "printer" not in block
 
 
+def test_separate_calls_with_no_session_are_not_each_others_context(embedded):
+    for text in ("The violin needs new strings.", "The drain is blocked."):
+        embedded.add([{"role": "system", "content": "Be brief."}, text], user_id="u")
+    assert "drain" not in embedded.recall("violin strings", user_id="u").block
+
+
 def test_a_named_speaker_comes_first_and_so_does_whoever_asks(embedded):
     for name, dish in (("Orla Quinn", "ramen"), ("Bram Quinn", "paella")):
         embedded.add({"name": name, "content": f"My favourite dish is {dish}."}, user_id="u")
