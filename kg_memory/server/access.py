@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Query, Request
 from starlette.concurrency import run_in_threadpool
 
 from kg_memory import InvalidInputError, Memory
-from kg_memory.intake import checked_text, checked_user
+from kg_memory.arguments import checked_text, checked_user
 from kg_memory.server.monitor import route_pattern
 from kg_memory.server.tokens import Token
 

@@ -17,6 +17,7 @@ from kg_memory import Memory, StoreError
 from kg_memory.server import rest
 from kg_memory.server.errors import handle_errors
 from kg_memory.server.gate import Gate
+from kg_memory.server.mcp_server import HttpEndpoint
 from kg_memory.server.monitor import Monitor
 from kg_memory.server.tokens import Tokens
 
@@ -25,7 +26,9 @@ _STATIC = Path(__file__).parent / "static"
 
 def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: Tokens | None = None) -> FastAPI:
     """It answers to `localhost`, to addresses and to `allowed_hosts`. The caller closes the memory."""
+    mcp = HttpEndpoint(memory)
     app = FastAPI(
+        lifespan=lambda _: mcp.manager.run(),
         title="kg_memory",
         summary="A memory for AI assistants that knows when things were true.",
         version=version("temporal-kg-memory"),
@@ -43,6 +46,7 @@ def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: T
     app.include_router(rest.router)
     if find_spec("kg_memory.server.browse"):
         app.include_router(import_module("kg_memory.server.browse").router, include_in_schema=False)
+    app.add_route("/mcp", mcp, methods=["POST"])  # type: ignore[arg-type]
     app.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))
 
     @app.get("/", include_in_schema=False)

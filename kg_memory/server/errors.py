@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from kg_memory import InvalidInputError, KGMemoryError, NotFoundError, StoreError
-from kg_memory.intake import storable
+from kg_memory.arguments import storable
 
 _KINDS = {
     400: ("bad_request", "The request cannot be read, or its Host is not one of this server's names."),

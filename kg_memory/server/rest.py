@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
-from kg_memory import Answer, Changes, Fact, Recall, Stats
+from kg_memory import Answer, Changes, Fact, Job, Memory, NotFoundError, Recall, Reflection, Stats
+from kg_memory.arguments import checked_name
 from kg_memory.server import schemas
 from kg_memory.server.access import TheMemory, TheToken, TheUser
 from kg_memory.server.errors import RESPONSES
@@ -42,6 +43,33 @@ def list_episodes(
     """The stored messages, oldest first."""
     items, following = page(memory.episodes(user, session_id=session_id, known_at=known_at), limit, cursor)
     return schemas.EpisodePage(items=items, next_cursor=following)
+
+
+@router.delete("/episodes/{episode_id}", status_code=204)
+def forget_episode(episode_id: str, memory: TheMemory, user: TheUser) -> None:
+    """Erase a message and what was learnt from it, for good."""
+    if not _is_episode(memory, episode_id, user):
+        raise NotFoundError(f"This user has no episode {episode_id!r}.")
+    memory.forget(episode_id, user)
+
+
+@router.post("/jobs", status_code=202)
+def add_async(body: schemas.NewEpisodes, memory: TheMemory, user: TheUser) -> Job:
+    """Store messages now, and their facts in the background."""
+    return memory.add_async(**body.model_dump(), user_id=user)
+
+
+@router.get("/jobs")
+def list_jobs(memory: TheMemory, user: TheUser, limit: Limit = 100, cursor: Cursor = None) -> schemas.JobPage:
+    """The jobs that are pending or have failed."""
+    items, following = page(memory.jobs(user), limit, cursor)
+    return schemas.JobPage(items=items, next_cursor=following)
+
+
+@router.post("/jobs/{job_id}/retry")
+def retry(job_id: str, memory: TheMemory, user: TheUser) -> Changes:
+    """Extract a job's messages now."""
+    return memory.retry(job_id, user)
 
 
 @router.post("/facts")
@@ -80,6 +108,39 @@ def get_fact(
 def update(fact_id: str, body: schemas.Update, memory: TheMemory, user: TheUser) -> Changes:
     """Close the fact, or with `correction` retract it, and learn the text in its place."""
     return memory.update(fact_id, **body.model_dump(), user_id=user)
+
+
+@router.post("/facts/{fact_id}/hide")
+def hide(fact_id: str, memory: TheMemory, user: TheUser) -> Changes:
+    """Stop using a fact, and mask its words in the messages."""
+    return memory.hide(fact_id, user)
+
+
+@router.post("/facts/{fact_id}/restore")
+def restore(fact_id: str, memory: TheMemory, user: TheUser) -> Changes:
+    """Use a hidden fact again."""
+    return memory.restore(fact_id, user)
+
+
+@router.post("/facts/{fact_id}/approve")
+def approve(fact_id: str, memory: TheMemory, user: TheUser) -> Changes:
+    """Let a proposed fact count."""
+    return memory.approve(fact_id, user)
+
+
+@router.delete("/facts/{fact_id}", status_code=204)
+def forget_fact(fact_id: str, memory: TheMemory, user: TheUser) -> None:
+    """Erase a fact and the words that told it, for good."""
+    if _is_episode(memory, fact_id, user):
+        raise NotFoundError(f"This user has no fact {fact_id!r}.")
+    memory.forget(fact_id, user)
+
+
+@router.get("/proposals")
+def list_proposals(memory: TheMemory, user: TheUser, limit: Limit = 100, cursor: Cursor = None) -> schemas.FactPage:
+    """The facts that await approval."""
+    items, following = page(memory.proposals(user), limit, cursor)
+    return schemas.FactPage(items=items, next_cursor=following)
 
 
 @router.post("/recall")
@@ -123,6 +184,24 @@ def graph(
     return schemas.GraphPage(items=items, entities=entities, next_cursor=following)
 
 
+@router.post("/reflect")
+def reflect(body: schemas.Reflect, memory: TheMemory, user: TheUser) -> Reflection:
+    """Merge what is surely the same, and list what needs a person."""
+    return memory.reflect(user, **body.model_dump())
+
+
+@router.post("/merge")
+def merge_entities(body: schemas.Merge, memory: TheMemory, user: TheUser) -> Changes:
+    """Make two entities one."""
+    return memory.merge_entities(**body.model_dump(), user_id=user)
+
+
+@router.post("/undo")
+def undo(body: schemas.Undo, memory: TheMemory, user: TheUser) -> Changes:
+    """Take back what a merge or a reflection did."""
+    return memory.undo(body.undo_id, user)
+
+
 @router.get("/status")
 def status(memory: TheMemory, user: TheUser) -> Stats:
     """The user's counts, with the messages that await extraction or failed it."""
@@ -141,3 +220,8 @@ def me(memory: TheMemory, token: TheToken) -> schemas.Me:
 def delete_user(memory: TheMemory, user: TheUser) -> None:
     """Erase all of the user's memory, for good."""
     memory.delete_user(user)
+
+
+def _is_episode(memory: Memory, id_: str, user: str) -> bool:
+    """`forget` takes either kind of id. A route erases only the kind that it names."""
+    return bool(memory._engine.store.reader(user).episodes(ids=[checked_name(id_, "id")]))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from fastapi import Query
 from pydantic import BaseModel, Field, JsonValue
 
-from kg_memory import Episode, Fact, Row, Stats
+from kg_memory import Episode, Fact, Job, Row, Stats
 from kg_memory.server.tokens import Token
 
 Text = Annotated[str, Field(pattern=r"\S")]
@@ -56,6 +56,19 @@ class Update(Body):
     text: Text = Field(examples=["I live in Lyon."])
     correction: bool = Field(False, description="The fact was never true, as opposed to no longer.")
     observed_at: Time | None = None
+
+
+class Reflect(Body):
+    dry_run: bool = Field(False, description="Only report what would be merged.")
+
+
+class Merge(Body):
+    keep: Text = Field(description="An entity's name or id.")
+    other: Text
+
+
+class Undo(Body):
+    undo_id: Text
 
 
 class Read(Body):
@@ -107,6 +120,10 @@ class FactPage(Page):
 
 class EpisodePage(Page):
     items: list[Episode]
+
+
+class JobPage(Page):
+    items: list[Job]
 
 
 class RowPage(Page):

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from kg_memory import InvalidInputError, Memory, NotFoundError
-from kg_memory.intake import checked_text, checked_user
+from kg_memory.arguments import checked_text, checked_user
 
 Role = Literal["user", "application", "admin"]
 
