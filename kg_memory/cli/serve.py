@@ -13,9 +13,9 @@ from typing import Annotated
 from typer import Option
 
 from kg_memory import Memory
+from kg_memory.arguments import checked_user
 from kg_memory.cli.common import DEFAULT_USER, Db, Neo4j, User, command, open_memory
 from kg_memory.cli.output import say
-from kg_memory.arguments import checked_user
 
 DEFAULT_PORT = 8765
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Query, Request
+from fastapi.dependencies.utils import get_flat_params
 from starlette.concurrency import run_in_threadpool
 
 from kg_memory import InvalidInputError, Memory
@@ -53,6 +54,19 @@ async def reached_user(request: Request, user_id: Named = None, reason: Reason =
         action = f"{request.method} {route_pattern(request.scope)}"
         await run_in_threadpool(request.app.state.tokens.audit, token, user, action, checked_text(reason, "reason"))
     return user
+
+
+async def known_parameters(request: Request) -> None:
+    """Ignoring a misspelt or repeated parameter could reach another user or another time than the one meant."""
+    route, query = request.scope["route"], request.query_params
+    known = {field.alias for field in get_flat_params(route.dependant)} - set(request.path_params) if query else set()
+    for name in query:
+        if name not in known:
+            raise InvalidInputError(
+                f"This URL takes no parameter {name!r}. It takes: {', '.join(sorted(known)) or 'none'}."
+            )
+        if len(query.getlist(name)) > 1:
+            raise InvalidInputError(f"{name} is given more than once.")
 
 
 TheMemory = Annotated[Memory, Depends(_memory)]

@@ -40,7 +40,7 @@ def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: T
     )
     app.state.memory, app.state.tokens = memory, tokens or Tokens(memory)
     registry = CollectorRegistry()
-    handle_errors(app)
+    handle_errors(app, rest.router)
     app.add_middleware(Gate, tokens=app.state.tokens, hosts=allowed_hosts)
     app.add_middleware(Monitor, registry=registry)
     app.include_router(rest.router)

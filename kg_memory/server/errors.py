@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
@@ -60,9 +61,14 @@ def error_response(error: Exception) -> JSONResponse:
     return JSONResponse(body.model_dump(), status, headers)
 
 
-def handle_errors(app: FastAPI) -> None:
-    async def handler(_: Request, error: Exception) -> JSONResponse:
-        return error_response(error)
+def handle_errors(app: FastAPI, api: APIRouter) -> None:
+    async def handler(request: Request, error: Exception) -> JSONResponse:
+        response = error_response(error)
+        if response.status_code == 405:  # the router names the methods of only the first route with this path
+            routes = [route for route in api.routes if isinstance(route, APIRoute)]
+            if methods := {m for r in routes if r.path_regex.match(request.scope["path"]) for m in r.methods or ()}:
+                response.headers["allow"] = ", ".join(sorted(methods))
+        return response
 
     for kind in (HTTPException, RequestValidationError, KGMemoryError):
         app.add_exception_handler(kind, handler)

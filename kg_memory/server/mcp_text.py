@@ -51,7 +51,9 @@ def changes(writes: list[Changes]) -> list[str]:
         for found in (*write.added, *write.confirmed, *write.revised, *write.closed, *write.retracted)
     }
     for kind in ("added", "closed", "retracted", "revised", "confirmed", "proposed"):
-        shown = [last.pop(f.id, f) for write in writes for f in getattr(write, kind) if f.id in last or kind == "proposed"]
+        shown = [
+            last.pop(f.id, f) for write in writes for f in getattr(write, kind) if f.id in last or kind == "proposed"
+        ]
         heading = "Awaiting the user's approval:" if kind == "proposed" else f"{kind.capitalize()}:"
         lines += [heading, *map(fact, shown)] if shown else []
     lines += [f"Skipped: {short(skipped.reason)}." for write in writes for skipped in write.skipped]

@@ -77,4 +77,4 @@ def route_pattern(scope: Scope) -> str:
 
 def log_fault(error: BaseException) -> None:
     """Its type and where it arose. Its message may quote a user's words."""
-    log.error("%s\n%s", type(error).__qualname__, "".join(traceback.format_tb(error.__traceback__)).rstrip())
+    log.error("%s\n%s", type(error).__qualname__, "".join(traceback.format_tb(error.__traceback__, -15)).rstrip())

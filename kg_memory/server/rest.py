@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.security import HTTPBearer
 
 from kg_memory import Answer, Changes, Fact, Job, Memory, NotFoundError, Recall, Reflection, Stats
 from kg_memory.arguments import checked_name
 from kg_memory.server import schemas
-from kg_memory.server.access import TheMemory, TheToken, TheUser
+from kg_memory.server.access import TheMemory, TheToken, TheUser, known_parameters
 from kg_memory.server.errors import RESPONSES
 from kg_memory.server.paging import CURSOR, page, position
 from kg_memory.server.schemas import Text, Time
 
 # The gate has checked the token by now. This puts it in the OpenAPI document.
 _bearer = HTTPBearer(auto_error=False, description="From `kg-memory create-token`.")
-router = APIRouter(prefix="/v1", responses=RESPONSES, dependencies=[Depends(_bearer)])
+router = APIRouter(prefix="/v1", responses=RESPONSES, dependencies=[Depends(_bearer), Depends(known_parameters)])
 
 View = Annotated[schemas.Viewpoint, Depends(schemas.viewpoint)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[str | None, Query(pattern=CURSOR, description="The `next_cursor` of the page before.")]
 History = Annotated[bool, Query(description="Also what has ended, is planned or was retracted.")]
+Format = Literal["jsonl", "graphml", "csv", "markdown"]
+
+_EXPORTS = {
+    "jsonl": ("jsonl", "application/jsonl"),
+    "graphml": ("graphml", "application/graphml+xml"),
+    "csv": ("csv", "text/csv"),
+    "markdown": ("md", "text/markdown"),
+}
 
 
 @router.post("/episodes")
@@ -214,6 +224,16 @@ def me(memory: TheMemory, token: TheToken) -> schemas.Me:
     if token.user_id is None:
         return schemas.Me(token=token)
     return schemas.Me(token=token, profile=memory.profile(token.user_id), stats=memory.stats(token.user_id))
+
+
+@router.get("/export", response_class=Response, responses={200: {"content": {t: {} for _, t in _EXPORTS.values()}}})
+def export(memory: TheMemory, user: TheUser, format: Format = "jsonl") -> Response:
+    """All of the user's memory, as a download. `jsonl` is a backup that `kg-memory import` restores."""
+    suffix, media_type = _EXPORTS[format]
+    with tempfile.TemporaryDirectory() as folder:
+        memory.export(user, path := Path(folder, f"memory.{suffix}"), format=format)
+        content = path.read_bytes()
+    return Response(content, 200, {"content-disposition": f'attachment; filename="{path.name}"'}, media_type)
 
 
 @router.delete("/user", status_code=204)
