@@ -103,6 +103,8 @@ class Registry:
         """The known entities that a loose reference may mean, the likeliest first: "the Ducati", "the car"."""
         if mention.speaker:
             return [speaker]
+        if mention.type == "date":
+            return [node for node in [self.nodes.get(self._value_id(mention.text))] if node]
         owner = next(iter(self.find(mention.owner, speaker)), None) if mention.owner else None
         if mention.owner and owner is None:
             return []
@@ -115,14 +117,14 @@ class Registry:
             # "The Volvo order" holds a name; "the old van" ends in a noun.
             near = {node: None for word in wanted for node in self._with_words([word])}
             found = [node for node in near if node.named and stems(node.name)[0] in wanted[:-1]]
-            found += [node for node in near if not mention.name and wanted[-1] in node.words]
+            found += [node for node in near if not mention.name and wanted[-1] in node.words and (node.named or set(stems(node.name)) < set(wanted))]
         fitting = [node for node in dict.fromkeys(found) if self._fits(node, mention, owner)]
         return sorted(
             fitting, key=lambda node: (not self._is_live(node.id), key(node.name) != key(mention.text), -node.seen)
         )
 
     def value(self, text: str, type_: str) -> Node:
-        id_ = make_id("n", self._user, "value", text.casefold())
+        id_ = self._value_id(text)
         if id_ not in self.nodes:
             self.nodes[id_] = Node(id_, text, type_, True)
             if type_ in ("value", "amount"):
@@ -137,6 +139,9 @@ class Registry:
         while pending:
             self.renamed.add(pending[-1].id)
             pending += pending.pop().dependents
+
+    def _value_id(self, text: str) -> str:
+        return make_id("n", self._user, "value", text.casefold())
 
     def _named(self, mention: Mention, owner: Node | None) -> Node | None:
         found = [node for node in self._by_name.get(key(mention.name), ()) if self._fits(node, mention, owner)]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from kg_ingest.catalogue import Catalogue, Relation
 from kg_ingest.claims import Aspect, Claim, Mention
-from kg_ingest.words import stems
+from kg_ingest.words import key, stems
 from kg_memory.derive.assertions import POSITIVE, PRESENT, Assertion
 from kg_memory.derive.entities import Node, Registry
 from kg_memory.records import Entry
@@ -73,11 +74,18 @@ class Resolver:
 
     def _plain(self, entry: Entry, claim: Claim, speaker: Node, subject: Node) -> Iterator[Assertion]:
         line = subject.id, claim.relation, claim.scope
-        assertion = self._assertion(entry, claim, line, self._object(claim, speaker))
+        if claim.kind == "episodic" and claim.aspect is Aspect.ENDED:  # it ended nothing known, so it only happened
+            claim = claim.model_copy(update={"aspect": Aspect.BEGAN, "start": claim.end, "end": None})
+        assertion = self._assertion(entry, claim, line, self._only_one(claim, line) or self._object(claim, speaker))
+        if claim.relation == "works_at" and claim.aspect is Aspect.ENDED:  # whoever leaves a firm is no longer its contact
+            contact = self._live.get((assertion.object or "", "has_contact", "contact"), {}).get(subject.id)
+            yield from [self._on(contact, entry, claim, subject.id)] if contact else []
         links = {name: getattr(claim, name) for name in ("before", "after")}
         assertion = replace(assertion, **{k: self._neighbour(m, line, speaker) for k, m in links.items() if m})
         if claim.replaces and not claim.correction:  # "from London", where London is news
             old = self.registry.resolve(claim.replaces, speaker).id
+            if claim.planned:  # it holds meanwhile, and goes on if the plan is dropped
+                yield replace(assertion, object=old, aspect=Aspect.HOLDS, start=None, planned=False)
             yield self._ending(replace(assertion, claim=claim.model_copy(update={"details": (), "cues": ()})), old)
             assertion = replace(assertion, after=old)
         if claim.inferred and (last := self._links[assertion.object or ""].get(line)):
@@ -107,6 +115,10 @@ class Resolver:
         mention, was = claim.object, self.registry.nodes.get(old.object or "")
         if was and not mention.type:
             mention = mention.model_copy(update={"type": was.type})
+        if was and was.type == mention.type == "date" and len(was.name) == len("06-18"):
+            mention = mention.model_copy(update={"name": mention.name[-5:]})
+        if was and not mention.noun and was.type in ("person", "pet") and (earlier := old.claim.object) and earlier.link:
+            mention = earlier.model_copy(update={"name": mention.name, "definite": False})
         value = self._object(claim.model_copy(update={"object": mention}), speaker)
         new = self._on(old, entry, claim, value)
         if (
@@ -184,13 +196,12 @@ class Resolver:
                 return next(reversed(live.values()), None)
             return None
         cues = {word for cue in claim.cues for word in stems(cue)}
-        for old in reversed(self._recent):
-            if old.aspect in POSITIVE and old.object:
-                was = self.registry.nodes[old.object]
-                alike = was.type == claim.object.type or (not claim.object.type and was.named)
-                if cues & self._words(old) or (alike and not cues):
-                    return old
-        return None
+        told = [(old, self.registry.nodes[old.object]) for old in reversed(self._recent) if old.aspect in POSITIVE and old.object]
+        right = claim.object
+        alike = [(old, was) for old, was in told if was.type == right.type or (not right.type and was.named and was.type not in ("date", "amount"))]
+        # The user has said that something was wrong, so here a look-alike spelling does point to it.
+        spelt = [old for old, was in alike if SequenceMatcher(None, key(was.name), key(right.text)).ratio() > 0.7]
+        return next(iter(spelt or [old for old, _ in alike if cues & self._words(old)] or [old for old, _ in alike]), None)
 
     def _redated(self, entry: Entry, claim: Claim) -> Iterator[Assertion]:
         """A corrected date goes to the latest fact that had the wrong one, or that the claim's words name."""
@@ -237,6 +248,15 @@ class Resolver:
                 if link.planned and claim.during:
                     return replace(link, entry=entry, start=claim.during, aspect=Aspect.BEGAN)
         return None
+
+    def _only_one(self, claim: Claim, line: Line) -> str | None:
+        """The value that holds, where the claim calls it only by its kind or by another name: "the Samsung"."""
+        mention, live = claim.object, self._live[line]
+        if mention is None or len(live) != 1 or claim.relation != "owns" or not claim.scope:
+            return None
+        sole = self._catalogue.entry(claim.relation).one_at_a_time(claim.scope)
+        renamed = sole and claim.aspect is Aspect.ENDED and mention.definite
+        return next(iter(live)) if renamed or (not mention.name and claim.aspect is Aspect.HOLDS) else None
 
     def _object(self, claim: Claim, speaker: Node) -> str | None:
         if claim.object is None:

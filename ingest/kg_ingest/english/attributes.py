@@ -10,7 +10,7 @@ from kg_ingest.dates import TimePhrase
 from kg_ingest.english.clause import ANYONE, Clause
 from kg_ingest.english.fitting import Fit, fit, rare_kind
 from kg_ingest.english.frames import Frame
-from kg_ingest.english.lexicon import CLASSES, kind_named, singulars
+from kg_ingest.english.lexicon import CLASSES, VERBS, kind_named, singulars
 from kg_ingest.english.mentions import is_former, proper, split_pet, split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.timing import Sense, dates, reading
@@ -92,6 +92,8 @@ def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]
         and words[0].lower not in ("due", "monthly", "weekly")
     ):
         return clause.mention(Phrase(words[:-1], "the", start=phrase.start)), words[-1:]
+    if words[-1].lemma == "contact" and "there" in clause.frame.adverbs and (firm := clause.discourse.latest("organization")):
+        return firm, words
     if phrase.owner:
         return clause.mention(phrase.owner), words
     if words[-1].lemma == "name":
@@ -106,6 +108,12 @@ def read_attribute(clause: Clause) -> list[Claim]:
     if frame.verb in ("call", "name") and not frame.passive and len(frame.arguments) > 1 and frame.direct:
         named = frame.direct[0].pronoun in ("him", "her", "it") and not frame.arguments[1].preposition
         return give_name(clause, frame.direct[0], frame.arguments[1].phrases) if named else []
+    if (role := frame.after("as")) and frame.direct and not frame.direct[0].pronoun and (slot := slot_of(replace(role[0], determiner=""), clause)):
+        if slot.listed and slot.relation != "works_as" and (role[0].owner or slot.relation == "has_client" or "new" in role[0].lowers) and frame.verb not in VERBS["drop"] | {"overtake", "replace", "succeed"}:
+            return fill(slot, frame.direct, clause, "begin" if frame.tense == "past" or frame.perfect else "state")
+    if frame.verb == "deal" and (people := frame.after("with")) and (firm := clause.discourse.latest("organization")):
+        contact = Mention(noun="contact", type="person", owner=firm, link="has_contact")
+        return fill(Slot(firm, "has_contact", "contact", "person", contact), people[:1], clause)
     if frame.verb in ("be", "become") or (frame.verb in ("call", "name", "schedule") and frame.passive):
         return _read_copula(clause)
     return [] if frame.verb else _read_label(clause)
@@ -116,6 +124,8 @@ def _read_copula(clause: Clause) -> list[Claim]:
     frame, subject = clause.frame, clause.subject
     if subject is None:
         return []
+    if frame.verb in ("call", "name") and subject.pronoun:
+        return give_name(clause, subject, frame.direct)
     values = [member for phrase in frame.direct for member in phrase.expanded()]
     if (
         values
@@ -128,7 +138,7 @@ def _read_copula(clause: Clause) -> list[Claim]:
             or values[0].lowers[0] in _TOP
             or subject.bare
         )
-        and (values[0].owner or values[0].determiner == "the" or "new" in values[0].lowers)
+        and (values[0].owner or values[0].determiner == "the" or "new" in values[0].lowers or values[0].lowers in (["home"], ["boss"], ["foreman"]) or values[0].lowers[0] in _TOP)
     ):
         described = replace(
             values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases]
@@ -369,7 +379,10 @@ def reschedule(clause: Clause, thing: Phrase, relation: str = "scheduled_for") -
         and relation != "due_on"
         and not frame.adverbs & {"originally", "initially"}
     )
-    said = found.reading("past" if past else "future" if found.nearest == "future" or not found.has_year else None)
+    said = found.reading("past" if past else "future")
+    if said and past and clause.correcting:
+        cues = tuple(word.lemma for word in thing.core)
+        return [Claim(subject=ANYONE, correction=True, guessed=True, start=said.first, cues=cues, span=(frame.start, frame.end))]
     subject = occasion(thing, clause)
     if subject is None and thing.pronoun and frame.verb != "be":
         return due_anything(clause)
@@ -416,6 +429,8 @@ def occasion(phrase: Phrase, clause: Clause) -> Mention | None:
 def give_name(clause: Clause, whose: Phrase | None, values: list[Phrase]) -> list[Claim]:
     """As in "His name is Bruno", "we're calling her Ube"."""
     subject = clause.mention(whose) if whose else clause.discourse.latest("pet", "person")
+    if subject and subject.name and (whose is None or whose.pronoun):
+        subject = clause.discourse.unnamed() or subject
     if subject is None or not values or not values[0].bare or clause.frame.negated:
         return []
     name = proper(values[0].words)
@@ -429,8 +444,7 @@ def _describe(clause: Clause, subject: Phrase, values: list[Phrase]) -> list[Cla
     thing, value = clause.mention(subject), values[0]
     if thing is None or clause.frame.negated:
         return []
-    if clause.frame.verb in ("call", "name") or (
-        thing.type == "pet" and not thing.name and value.is_name and not value.kind
+    if clause.frame.verb in ("call", "name") or (thing.type == "pet" and not thing.name and value.is_name and not value.kind
     ):
         return give_name(clause, subject, values)
     first = value.words[0].lower

@@ -13,6 +13,7 @@ from kg_ingest.english.lexicon import Kind, kind_named
 from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.phrasings import details
+from kg_ingest.english.tagging import inflect
 from kg_ingest.english.timing import Sense, dates, timing
 
 _HAVING = ("have", "own", "keep")
@@ -156,6 +157,22 @@ def _have_someone(clause: Clause, subject: Mention, phrase: Phrase, value: Menti
     )
 
 
+def read_liking(clause: Clause) -> list[Claim]:
+    """Liking to do something: "I like to ski", "I hate doing dishes"."""
+    frame = clause.frame
+    feeling = {"like": "likes", "love": "likes", "enjoy": "likes", "hate": "dislikes", "prefer": "prefers"}.get(frame.outer[0].removesuffix(" to") if frame.outer else "")
+    if feeling is None or frame.verb in ("live", "work", "be", "have", "hear", "know", "see", "think") or frame.verb == "prefer":
+        return []
+    first = next((a for a in frame.arguments if a.phrases), None)
+    if first and (first.phrases[0].pronoun or first.phrases[0].vague):
+        return []
+    said = f"{first.preposition} {first.phrases[0].determiner} {spelled(first.phrases[0].words)}" if first else ""
+    value = Mention(noun=" ".join(f"{inflect(frame.verb, 'VBG')} {said}".split()))
+    if frame.negated and feeling == "likes":
+        feeling, frame.adverbs = "dislikes", frame.adverbs - {"not"}
+    return [claim for person in clause.people for claim in clause.claim(person, feeling, value)]
+
+
 def read_pastime(clause: Clause) -> list[Claim]:
     """A habit or a hobby that is a verb: "I vape", "I took up climbing", "I swim on Sundays"."""
     frame = clause.frame
@@ -203,6 +220,9 @@ def read_handover(clause: Clause) -> list[Claim]:
         work = frame.after("for", "on")
         found = reschedule(clause, work[0], "due_on") if work else due_anything(clause)
         return [claim.model_copy(update={"guessed": True}) for claim in found]
+    if frame.verb == "move" and frame.has("in") and not any(a.phrases for a in frame.arguments if a.preposition != "with") and not clause.first_person:
+        lodgers = [person.model_copy(update={"type": "person"}) for person in clause.people if not frame.after("with") or frame.after("with")[0].pronoun in ("me", "us")]
+        return [claim for lodger in lodgers for claim in clause.claim(SPEAKER, "lives_with", lodger, "begin")]
     work = frame.direct or (frame.subjects if not clause.people or frame.passive else [])
     heirs = frame.after("to")
     if frame.verb not in ("hand", "pass", "reassign", "assign", "delegate") or not work or not heirs:
@@ -297,6 +317,8 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
     was = clause.mention(old[0], expected) if old and not old[0].vague and not (kind and _is_its_noun(old[0])) else None
     if value is None:
         return []
+    if was is None and kind and not kind.scope and (earlier := clause.discourse.latest(kind.type)) and earlier != value:
+        was = earlier  # "X made me dizzy, so I switched to Y"
     if value.link and value.name and subject is not ANYONE:  # "swapped to a tutor called Ana"
         scope = value.noun if value.link == "has_contact" else ""
         return clause.claim(subject, value.link, value, "begin", label=value.noun, scope=scope)
@@ -381,6 +403,8 @@ def read_ending(clause: Clause) -> list[Claim]:
 
 def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
     frame = clause.frame
+    if phrase.attached and phrase.head in ("term", "stint", "time", "role", "run", "contract", "job", "membership", "lease"):
+        phrase = phrase.attached[0][1]
     kind = phrase.kind if not phrase.pronoun else None
     calls_off = frame.does("fall_through") or (frame.does("cancel") and not (kind and kind.type == "subscription"))
     if phrase.vague and not phrase.attached and not any(word.name for word in phrase.words):
@@ -419,6 +443,11 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         value = value.model_copy(update={"type": value.type if value.link or kind and kind.type == "habit" else ""})
     if calls_off and not (kind and kind.relation in ("member_of", "uses")):
         fields.update(aspect=Aspect.CANCELLED, end=None, planned=False)
+    if not relation and subject is not ANYONE and not phrase.pronoun and (dates(frame) or calls_off):
+        # Where the graph knows of nothing that this ends, it is kept as an event.
+        relation = "plan" if calls_off else frame.verb
+        wording = ("plans", "planned") if calls_off else (f"is going to {frame.verb}", inflect(frame.verb, "VBD"))
+        fields.update(kind="episodic", wording=wording, details=details(frame, None))
     claims = clause.claim(subject, relation, value, "end", **fields)
     if (
         frame.verb in ("die", "pass", "put")

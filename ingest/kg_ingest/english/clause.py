@@ -12,7 +12,7 @@ from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import Kind
 from kg_ingest.english.mentions import Discourse
 from kg_ingest.english.phrases import Phrase
-from kg_ingest.english.timing import Sense, timing
+from kg_ingest.english.timing import Sense, dates, timing
 
 ANYONE = Mention()
 # The relations that only a person, or a pet, is the subject of.
@@ -22,6 +22,7 @@ PERSONAL = frozenset(
     "holds_position volunteers_at supports plays_for".split()
 )
 _ALSO = frozenset({"also", "too", "as well", "on top of that", "on the side"})
+_FURTHER = frozenset({"second", "2nd", "third", "3rd", "another", "more", "extra", "side", "weekend", "evening"})
 _HEDGES = frozenset({"probably", "apparently", "kinda", "sort of", "kind of"})
 
 
@@ -75,12 +76,13 @@ class Clause:
         """Who it is about. A dropped subject is the speaker."""
         phrases = [member for phrase in self.frame.subjects for member in phrase.expanded()]
         found = [self.discourse.mention(phrase) for phrase in phrases] if phrases else [SPEAKER]
-        return [mention for mention in found if mention]
+        unknown = self.correcting or self.frame.has("not")  # a correction finds its own subject
+        return [mention or ANYONE for mention in found if mention or unknown]
 
     @property
     def people(self) -> list[Mention]:
         """The subjects that may be people."""
-        return [m for m in self.subjects if m.type in ("person", "pet") or (m.name and not m.type)]
+        return [m for m in self.subjects if m.type in ("person", "pet") or (m.name and not m.type) or m is ANYONE]
 
     @property
     def first_person(self) -> bool:
@@ -101,11 +103,20 @@ class Clause:
             "kind": entry.kind,
             "importance": entry.importance,
             "confidence": 0.6 if frame.adverbs & _HEDGES else 0.9 if frame.verb else 0.8,
-            "also": bool(frame.adverbs & _ALSO),
+            "also": self._adds(),
             "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (),
             "span": (frame.start, frame.end),
         }
         return [Claim(subject=subject, relation=relation, object=value, **{**defaults, **when, **fields})]
+
+    def _adds(self) -> bool:
+        """Whether the value is one more, beside those that hold."""
+        frame = self.frame
+        beside = frame.gapped and frame.opener == "and" and frame.tense == "present" and not dates(frame)
+        further = any(phrase.head in ("job", "gig") and not _FURTHER.isdisjoint({phrase.determiner, *phrase.lowers}) for phrase in frame.every_phrase())
+        last = frame.previous
+        further = further or bool(last and not frame.verb and any(not _FURTHER.isdisjoint({p.determiner, *p.lowers}) for p in last.direct))
+        return bool(frame.adverbs & _ALSO) or beside or further
 
     def of_kind(
         self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any

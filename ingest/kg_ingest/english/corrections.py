@@ -28,22 +28,14 @@ def read_bare_correction(clause: Clause) -> list[Claim]:
         and frame.direct[0].pronoun == "that"
     )
     signalled = clause.correcting or wrong or wrong_time or (dummy and "actually" in frame.adverbs)
-    if frame.negated or not (
-        explicit
-        or (
-            signalled
-            and (frame.verb == "be" and dummy or not frame.verb and (wrong or wrong_time or "*" in clause.sentence))
+    if frame.negated or not (explicit or (signalled and (frame.verb == "be" and (dummy or not frame.subjects and bool(wrong)) or not frame.verb and (wrong or wrong_time or "*" in clause.sentence))
         )
     ):
         return []
     fields = {"subject": ANYONE, "correction": True, "guessed": True, "span": (frame.start, frame.end)}
-    values = [
-        phrase
-        for argument in frame.arguments
-        if argument.preposition != "not"
-        for phrase in argument.phrases
-        if not phrase.pronoun
-    ]
+    if clause.discourse.claims[-1:] and clause.discourse.claims[-1].aspect is Aspect.NEVER and not (wrong or dates(frame)):
+        return []  # what was wrong is taken back already, and this is the value for its timeline
+    values = [phrase for argument in frame.arguments if argument.preposition != "not" for phrase in argument.phrases if not phrase.pronoun]
     if (found := dates(frame)) and (said := found[0].reading("past" if frame.tense == "past" else None)):
         was = wrong_time.reading("past" if frame.tense == "past" else None) if wrong_time else None
         replaces = Mention(name=was.first.iso(), type="date") if was else None

@@ -18,7 +18,7 @@ _WORK_WORDS = frozenset({"job", "jobs", "cv", "resume", "career", "employer", "e
 _STEPS = frozenset({"go", "come", "be", "do", "spend", "move", "head", "end", "land", "have", "get", "switch", ""})
 
 
-def _last(clause: Clause, *relations: str) -> Claim | None:
+def _last(clause: Clause, *relations: str, ended: bool = True) -> Claim | None:
     """The last lasting fact told about the clause's subject, on one of the relations if there is one."""
     people = clause.people or [SPEAKER]
     who = {(person.speaker, person.name or person.noun) for person in people}
@@ -28,6 +28,7 @@ def _last(clause: Clause, *relations: str) -> Claim | None:
         if claim.object
         and claim.kind == "semantic"
         and claim.aspect not in (Aspect.NEVER, Aspect.DENIED)
+        and (ended or claim.aspect not in (Aspect.ENDED, Aspect.CANCELLED))
         and claim.object.type not in ("date", "amount")
         and ((claim.subject.speaker, claim.subject.text) in who or not claim.subject.text)
     ]
@@ -41,11 +42,12 @@ def read_date_alone(clause: Clause) -> list[Claim]:
     if not dates(frame) or frame.negated:
         return []
     objects = [p for a in frame.arguments if a.preposition not in ("after", "as") for p in a.phrases if not p.pronoun and not p.vague]
-    noun = subject or (objects.pop(0) if objects and not frame.verb else None)
+    objects = [phrase for phrase in objects if phrase.lowers != ["work"]]
+    noun = subject or (objects.pop(0) if objects and frame.verb in ("", "be") else None)
     words = set(noun.lowers) if noun and not noun.pronoun else set()
     day = frame.verb in ("be", "") and bool(words & {"day", "shift", "date"}) and not (noun and noun.attached)
     thing = _ARRANGEMENTS.get(noun.head, "") if noun and not noun.is_name and len(noun.core) == 1 else ""
-    if objects or not (day or thing or clause.people or (subject and subject.pronoun in ("it", "that"))):
+    if objects or (thing and frame.verb in _CLOSING) or not (day or thing or clause.people or (subject and subject.pronoun in ("it", "that"))):
         return []
     fields: dict[str, Any] = {}
     sense: Sense
@@ -59,7 +61,7 @@ def read_date_alone(clause: Clause) -> list[Claim]:
     else:
         return []
     wanted = {"join": "works_at", "resign": "works_at", "move": "lives_in", "arrive": "lives_in"}.get(frame.verb, thing)
-    target = _last(clause, *((wanted, "member_of") if frame.verb == "join" else (wanted,)))
+    target = _last(clause, *((wanted, "member_of") if frame.verb == "join" else (wanted,)), ended=sense == "end")
     when = timing(frame, sense, clause.now)
     if when is None:
         return []
@@ -84,7 +86,7 @@ def _amend(clause: Clause, claim: Claim, **fields: Any) -> Claim:
 def read_next_step(clause: Clause) -> list[Claim]:
     """A light verb in a story of jobs or homes takes the story's relation."""
     frame = clause.frame
-    ordered = bool(frame.adverbs & (SEQUELS | PREQUELS | {"straight"})) or frame.has("after") or frame.has("before")
+    ordered = bool(frame.adverbs & (SEQUELS | PREQUELS | {"straight", "first"})) or frame.has("after") or frame.has("before")
     ranged = any(phrase.role in ("range", "until", "since") for phrase in dates(frame))
     if frame.verb not in _STEPS or not (ordered or ranged):
         return []
@@ -97,6 +99,8 @@ def read_next_step(clause: Clause) -> list[Claim]:
     relation = story.relation if story else ""
     if phrase is None or not clause.people:
         return []
+    if not story and frame.verb == "go" and clause.discourse.claims[-1:] and clause.discourse.claims[-1].relation in ("born_in", "grew_up_in"):
+        relation = "lives_in"
     if not story and (looks_like_firm(phrase) or clause.sentence & _WORK_WORDS) and not phrase.kind:
         relation = "works_at"
     if relation not in ("works_at", "lives_in", "studies_at", "plays_for"):
@@ -123,6 +127,33 @@ def read_bare_name(clause: Clause) -> list[Claim]:
     if (phrase.is_name or (phrase.kind and phrase.kind.brands)) and (value := clause.mention(phrase, last.object.type)) and value.name:
         _amend(clause, last, object=value.model_copy(update={"noun": last.object.noun}))
     return []
+
+
+def read_other_value(clause: Clause) -> list[Claim]:
+    """Another value for the timeline just spoken of: "then a Berlingo", "never shellfish, it was sesame"."""
+    frame, subject = clause.frame, clause.subject
+    last = next((claim for claim in reversed(clause.discourse.claims[-3:]) if not claim.inferred and claim.object), None)
+    values = frame.direct
+    if last is None or last.object is None or not values or len(frame.arguments) > 1 or frame.negated or last.object.type in ("date", "amount"):
+        return []
+    value = values[0]
+    dummy = frame.verb == "be" and subject is not None and (subject.pronoun == "it" or subject.head in ("culprit", "cause", "problem"))
+    undone = last.aspect in (Aspect.NEVER, Aspect.CANCELLED, Aspect.DENIED) or "instead" in frame.adverbs
+    onward = bool(frame.adverbs & SEQUELS) or any(phrase.role in ("since", "range", "until") for phrase in dates(frame))
+    if not ((dummy and (undone or onward)) or (frame.gapped and frame.verb in ("have", "get") and onward)):
+        return []
+    if value.pronoun or value.vague or (value.adjectival and not value.is_name) or (not value.is_name and not value.bare and not value.kind):
+        return []
+    if bool(last.object.name) != value.is_name and not value.kind or (mention := clause.mention(value, last.object.type)) is None:
+        return []
+    if last.object.link:
+        mention = last.object.model_copy(update={"name": mention.name})
+    if undone and last.aspect is not Aspect.CANCELLED:
+        clause = replace(clause, frame=replace(frame, tense="present"))
+    if not last.relation or last.guessed and undone:
+        return clause.claim(last.subject, "", mention, "begin", replaces=last.object, guessed=True)
+    kept = {name: getattr(last, name) for name in ("scope", "label", "wording", "kind")}
+    return clause.claim(last.subject, last.relation, mention, "begin" if last.kind == "episodic" else "state", **kept)
 
 
 def share_dates(claims: list[Claim]) -> list[Claim]:

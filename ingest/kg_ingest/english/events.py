@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.attributes import occasion, read_attribute, reschedule, target_date
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.fitting import Fit, fit
@@ -45,6 +45,8 @@ def read_life_event(clause: Clause) -> list[Claim]:
         or (frame.verb == "be" and frame.has("together"))
     ):
         named = frame.after("to") or (frame.direct if not state else [])
+        if named and named[0].pronoun == "me":
+            people, named = [SPEAKER, people[0]], []
         partner = people[1] if len(people) > 1 else clause.mention(named[0], "person") if named else None
         if partner is None and clause.subject and clause.subject.pronoun == "we":
             partner = clause.discourse.latest("person")
@@ -197,25 +199,19 @@ def read_open(clause: Clause) -> list[Claim]:
     dated = any(phrase.role != "duration" for phrase in dates(frame))
     light = verb in VERBS["idle"] or f"{verb} {argument.preposition if argument else ''}".strip() in VERBS["idle"]
     subjects = clause.people
-    if (
-        not subjects
-        and dated
-        and clause.subject
-        and not clause.subject.pronoun
-        and not clause.subject.vague
-        and frame.verb != "be"
-        and not frame.direct
-    ):
+    if not subjects and dated and clause.subject and not clause.subject.pronoun and not clause.subject.vague and frame.verb != "be" and not frame.direct:
         return _happened(clause, clause.subject)
     if frame.verb == "turn" and argument and argument.phrases[0].words[0].tag == "CD" and (day := target_date(clause)):
         said = day.reading()
         born = Mention(name=said.first.iso()[-5:], type="date") if said and not said.first.coarse else None
         return [Claim(subject=s, relation="attribute", scope="birthday", object=born, span=(frame.start, frame.end)) for s in subjects if born]
-    if argument is None:
+    if frame.verb == "meet" and len(subjects) == 1 and clause.subject and clause.subject.pronoun == "we" and not frame.direct:
+        subjects = [*subjects, *filter(None, [clause.discourse.latest("person")])]
+    if argument is None or (frame.verb == "meet" and len(subjects) == 2):
         happened = frame.verb in _MILESTONES or (dated and not light and frame.tense == "past")
         if frame.verb == "meet" and len(subjects) == 2:
             first, second = sorted(subjects, key=lambda mention: not mention.speaker)
-            return event(clause, first, "meet", second)
+            return event(clause, first, "meet", second, details=details(frame, None))
         nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
         return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if happened else []
     if light and not _weighty(clause, argument, dated):

@@ -13,7 +13,7 @@ from kg_ingest.english.tokens import Word
 
 _PAUSES = frozenset({",", ";", ":", "(", ")", "CC"})
 _NEGATIONS = frozenset({"not", "never", "no longer", "not anymore"})
-SEQUELS = frozenset({"then", "after that", "next", "afterwards", "later", "ever since", "since", "since then"})
+SEQUELS = frozenset({"then", "after that", "next", "afterwards", "later", "from there", "ever since", "since", "since then"})
 PREQUELS = frozenset({"before that", "before then", "prior to that", "previously"})
 
 
@@ -32,6 +32,7 @@ class Frame:
     form: str = ""  # the tag of the main verb
     outer: list[str] = field(default_factory=list)  # the verbs that lead to it: "plan", "start"
     arguments: list[Argument] = field(default_factory=list)
+    fronted: list[Argument] = field(default_factory=list)  # those before the subject, until the clause is whole
     times: list[Word] = field(default_factory=list)
     adverbs: set[str] = field(default_factory=set)
     tense: Literal["present", "past", "future", ""] = ""
@@ -77,7 +78,7 @@ class Frame:
         return self.verb_phrase(verb_class) is not None
 
     def verb_phrase(self, verb_class: str) -> str | None:
-        words = [self.verb]
+        words = [self.verb or "be"]
         for argument in self.arguments[:3]:
             if argument.preposition:
                 words.append(argument.preposition)
@@ -88,7 +89,7 @@ class Frame:
                 words.append(argument.phrases[0].head)
                 break
         particle = bool(self.arguments) and self.arguments[0].preposition in ("up", "out", "off", "down", "away")
-        shortest = 2 if particle or self.verb == "be" else 1
+        shortest = 2 if particle or words[0] == "be" else 1
         options = (" ".join(words[:size]) for size in range(len(words), shortest - 1, -1))
         return next((option for option in options if option in VERBS[verb_class]), None)
 
@@ -122,6 +123,9 @@ class _Builder:
                 self._verbless(pause, stretch)
         for before, frame in zip(self._frames, self._frames[1:], strict=False):
             frame.previous = before
+            _share_time(before, frame)
+        for frame in self._frames:
+            frame.arguments = [*frame.arguments, *frame.fronted]
         return self._frames
 
     def _stretches(self) -> list[tuple[str, list[Chunk]]]:
@@ -241,8 +245,12 @@ class _Builder:
             and _tag(before[0]) not in ("IN", "TIME", "RB")
         ):
             self._verbless(pause, before[:cut])  # a run-on: "no kids i have a dog"
+            topic = self._frames[-1]
+            if not topic.verb and topic.direct and topic.direct[0].is_name and len(topic.arguments) == 1 and frame.verb != "be":
+                frame.fronted = topic.arguments  # "Netflix I cancelled"
         else:
             self._fill(frame, before[:cut])
+            frame.fronted, frame.arguments = frame.arguments, []
         self._fill(frame, [chunk for chunk in before[cut:] if _tag(chunk) in ("RB", "TIME")])
         frame.subjects = subjects
         if subjects:
@@ -285,6 +293,9 @@ class _Builder:
                 self._frames.append(replace(last, times=part.times, gapped=True, opener=pause))
             elif pause != ";" or not last.times:
                 self._fill(last, stretch)
+        elif last.verb and not last.arguments and last.times and part.times and not lead.preposition and last.subjects and not last.subjects[0].pronoun:
+            # "Leo was born in 2013 and Nina in 2020"
+            self._frames.append(replace(last, subjects=lead.phrases, times=part.times, opener=pause, start=part.start, end=part.end))
         elif (slot := _parallel(last, part)) is not None and (part.adverbs & (SEQUELS | PREQUELS | {"now"}) or (part.times and last.times and _alike(last, slot, lead)) or lead.preposition):
             kept = [
                 argument
@@ -365,6 +376,16 @@ class _Builder:
                 frame.start, frame.end = min(frame.start, span[0]), max(frame.end, span[1])
             last = chunk
         _raise_particle(frame)
+
+
+def _share_time(before: Frame, frame: Frame) -> None:
+    """A date at the front of a sentence, or in a "when" clause, holds for the clauses that go with it."""
+    if frame.times or not before.times or frame.adverbs & (SEQUELS | PREQUELS | {"now"}):
+        return
+    fronted = before.times[0].start == before.start and frame.opener == "and" and frame.tense == before.tense
+    framing = before.opener in ("when", "while") or frame.opener in ("when", "while") or "at the time" in frame.adverbs
+    if fronted or (framing and frame.tense == before.tense == "past" and before.phrases[0].role == "range"):
+        frame.times = list(before.times)
 
 
 def _lower(chunk: Chunk) -> str:
@@ -472,6 +493,9 @@ def _shares_subject(frame: Frame, last: Frame, group: VerbGroup) -> bool:
     if not last.verb or (group.first.tag == "VBG" and last.subjects and last.subjects[0].pronoun in ("it", "that", "this")):
         return False
     if frame.opener in ("and", "but", "or", "to", "that") or "then" in frame.adverbs:
+        thing = bool(last.subjects) and last.subjects[0].pronoun in ("it", "that", "this")
+        if thing and group.verb.lemma != "be":
+            return False
         third = bool(last.subjects) and last.subjects[0].pronoun not in ("i", "we", "they") and len(last.subjects) == 1
         return not (third and group.first.tag == "VBP" and not last.modal and not last.outer)
     person = bool(last.subjects) and (
@@ -509,7 +533,7 @@ def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
     """The argument to which a bare noun phrase adds: "Tamil, English and Malay"."""
     phrase = part.arguments[0].phrases[0]
     filled = [argument for argument in last.arguments if argument.phrases]
-    if not filled or phrase.pronoun or phrase.determiner == "no" or phrase.vague:
+    if not filled or phrase.pronoun or phrase.determiner == "no" or phrase.vague or part.negated:
         return None
     if pause == "," and (len(part.arguments) > 1 or (last.times and last.times[-1].start > filled[-1].phrases[-1].end)):
         return None

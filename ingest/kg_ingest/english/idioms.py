@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.frames import Argument, Frame
 from kg_ingest.english.mentions import split_role
@@ -18,6 +20,11 @@ def normalise(clause: Clause) -> None:
     _done_to_me(frame)
     _had_it_done(frame)
     _late_subject(frame)
+    _attach(frame)
+    if frame.verb == "give" and any(a.phrases and a.phrases[0].head in ("boot", "axe", "chop", "sack") for a in frame.arguments[1:]):
+        frame.verb, frame.arguments = "drop", frame.arguments[:1]
+    if frame.verb == "take" and frame.passive and frame.has("off"):
+        frame.verb, frame.passive = "come", False
     if frame.verb in ("stick", "base", "settle", "unpack") and not frame.passive and (not frame.subjects or frame.subjects[0].lowers == ["all"]):
         frame.subjects, frame.tense = [], "present"  # "stuck at Fernwick"
     if frame.imperative and frame.verb in _SAID_OF_ONESELF and "please" not in frame.adverbs:
@@ -56,7 +63,7 @@ def _done_to_me(frame: Frame) -> None:
         and frame.subjects
         and frame.subjects[0].pronoun not in ("i", "we")
     ):
-        frame.subjects = direct
+        frame.subjects, frame.passive = direct, frame.verb == "take"
         frame.arguments = [argument for argument in frame.arguments if argument.phrases is not direct]
 
 
@@ -65,6 +72,13 @@ def _had_it_done(frame: Frame) -> None:
     last = frame.previous
     if last and last.verb in ("have", "get") and frame.opener == "that" and not last.arguments and frame.subjects:
         frame.passive = frame.form in ("VBN", "VBD") and not frame.direct
+
+
+def _attach(frame: Frame) -> None:
+    """Keep "my contact at Fernwick" together wherever it stands."""
+    for first, second in pairwise(frame.arguments):
+        if first.phrases and second.phrases and second.preposition == "at" and first.phrases[-1].head == "contact":
+            first.phrases[-1].attached = [("at", second.phrases[0])]
 
 
 def _late_subject(frame: Frame) -> None:

@@ -54,6 +54,7 @@ SPELLINGS: dict[str, str] = _english["spellings"]
 CLASSES = {name: frozenset(items(listing)) for name, listing in _english["classes"].items()}
 VERBS = {name: frozenset(items(listing)) for name, listing in _english["verbs"].items()}
 IRREGULAR = {pair.split()[0]: pair.split()[1] for pair in items(_english["irregular"]["forms"])}
+ACCOUNTS = frozenset({"account", "plan", "subscription", "membership", "card", "contract", "order"})
 DERIVED_ROLES: dict[str, list[str]] = _roles["derived"]
 NUMBERS = {
     word: value
@@ -98,7 +99,7 @@ for _group in _english["synonyms"]["groups"]:
 
 def _forms(verb: str) -> list[str]:
     """The base form, and those with -s, -ed and -ing. Irregular pasts are looked up; the rest need only be regular."""
-    doubled = verb + verb[-1] if verb in ("quit", "split", "get", "put", "shut", "drop", "stop", "flog", "snag", "up") else verb
+    doubled = verb + verb[-1] if verb in ("quit", "split", "get", "put", "shut", "drop", "stop", "flog", "snag", "up", "pop") else verb
     bare = verb.removesuffix("e") if verb not in ("die", "tie") else verb[0] + "y"
     past = verb[:-1] + "ied" if verb == "marry" else (doubled if doubled != verb else verb.removesuffix("e")) + "ed"
     past = verb if verb in ("quit", "split", "put", "shut") else next((f for f, base in IRREGULAR.items() if base == verb), past)
@@ -160,7 +161,7 @@ def kind_of_member(phrase: str) -> Kind | None:
 def kind_of(words: Sequence[str]) -> Kind | None:
     """The kind of thing that a noun phrase names: by its last words, else by a brand that it starts with."""
     brand = next((found for size in (2, 1) if (found := MEMBERS.get(" ".join(words[:size]))) and found.brands), None)
-    if brand and (len(words) == 1 or words[-1] in RARE or not kind_named(words[-1])):
+    if brand and (len(words) == 1 or words[-1] in RARE or words[-1] in ACCOUNTS or not kind_named(words[-1])):
         return brand
     for size in (3, 2, 1):
         if len(words) >= size:

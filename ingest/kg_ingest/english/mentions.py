@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kg_ingest.claims import SPEAKER, Claim, Mention
-from kg_ingest.english.lexicon import CLASSES, RARE, ROLES, Kind, Role, kind_named, kind_of, kind_of_member, role_of
+from kg_ingest.english.lexicon import ACCOUNTS, CLASSES, RARE, ROLES, Kind, Role, kind_named, kind_of, kind_of_member, role_of
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.tokens import Word
 
@@ -101,6 +101,10 @@ class Discourse:
         """Make a phrase stand for a mention, whatever type is asked of it."""
         self._made[phrase, ""] = self._made[phrase, mention.type] = mention
 
+    def unnamed(self) -> Mention | None:
+        """The pet or the person just spoken of who has no name yet."""
+        return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person") and not m.name), None)
+
     def nouns(self) -> list[str]:
         return [known.text for known in self._recent[-3:]]
 
@@ -119,8 +123,10 @@ class Discourse:
             return SPEAKER
         if sex := _SEX.get(word):
             beings = [known for known in reversed(self._recent) if known.type in ("person", "pet")]
+            beings += [known for known in reversed(self._recent) if known.name and not known.type]
             found = next((known for known in beings if self._sexes.get(known, "") in ("", sex)), None)
-            found = found or next((k for k in reversed(self._recent) if k.name and not k.type), None)
+            latest = next((known for known in reversed(self._recent) if known in beings), None)
+            found = latest if latest and self._sexes.get(latest) == sex else found
             if found:
                 self._sexes[found] = sex
         elif word in ("they", "them", "their"):
@@ -141,7 +147,15 @@ class Discourse:
         if phrase.group and (member := self._member(phrase, phrase.group)):
             return member
         if found := split_role(phrase):
+            firm = next((other for word, other in phrase.attached if word == "at" and other.is_name), None)
+            if firm and found[0].name == "contact":
+                owner = self.mention(firm, "organization")
             return self._person(phrase, *found, owner, definite)
+        sex = "m" if phrase.head in CLASSES["man"] else "f" if phrase.head in CLASSES["woman"] else ""
+        if sex and phrase.alias:
+            person = Mention(name=proper(phrase.alias.words), type="person")
+            self._sexes[person] = sex
+            return person
         for _, where in phrase.attached if phrase.is_name else ():
             if role := {"work": "colleague", "office": "colleague", "door": "neighbour"}.get(where.head):
                 return self._person(phrase, ROLES[role], phrase.words, None, True)
@@ -187,7 +201,7 @@ class Discourse:
             link=role.link,
             definite=definite,
         )
-        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = role.sex
+        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = "plural" if phrase.plural else role.sex
         return mention
 
     def _thing(self, phrase: Phrase, expected: str, owner: Mention | None, definite: bool) -> Mention:
@@ -206,6 +220,8 @@ class Discourse:
         type_ = expected or (_ENTITY_TYPES.get(kind.type, kind.type) if kind else _guess_type(phrase))
         wider = kind.nouns[:2] if kind and kind.relation and kind.type != "organization" else ()
         generic = kind_named(" ".join(word.lower for word in words[-2:])) or kind_named(words[-1].lower)
+        if kind and kind.brands and len(words) > 1 and words[-1].lemma in ACCOUNTS:
+            words = words[:-1]
         if kind and kind.brands and not (generic and not any(word.name for word in words)):
             first = next(
                 (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kg_ingest.english.lexicon import CLASSES, NUMBERS, Kind, kind_named, kind_of, role_of, singulars
+from kg_ingest.english.lexicon import CLASSES, MEMBERS, NUMBERS, Kind, kind_named, kind_of, role_of, singulars
 from kg_ingest.english.tokens import Word
 
 _NOMINAL = ("NN", "JJ", "CD")
@@ -78,7 +78,11 @@ class Phrase:
 
     @property
     def kind(self) -> Kind | None:
-        return kind_of([word.lower for word in self.core]) or (self.group.kind if self.group else None)
+        words = self.core
+        kind = kind_of([word.lower for word in words])
+        if kind and len(words) > 1 and words[0].name and words[-1].lower in CLASSES["trade"] and kind.brands:
+            kind = kind_of([word.lower for word in words[:-1]]) or MEMBERS.get(" ".join(word.lower for word in words))  # a firm: "Fernwick Energy"
+        return kind or (self.group.kind if self.group else None)
 
     @property
     def end(self) -> int:
@@ -236,12 +240,18 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
     at = 0
     while at < len(found) - 2:
         first, second, third = found[at : at + 3]
+        if isinstance(first, Phrase) and isinstance(second, Phrase) and first.is_name and first.bare and not second.bare and not second.pronoun:
+            if second.determiner in ("", "the") and _describes(second, first) and (_opens(found, at) or second.determiner):  # "Ana my cousin"
+                second.alias, second.start = first, first.start
+                del found[at]
+                continue
         if isinstance(first, Phrase) and isinstance(second, Word) and second.tag in ("TIME", "RB") and getattr(third, "tag", "") in (",", ":", ";"):
             # "A new teacher this year, Mr Lee": step over the time to see whether a name follows.
             name = found[at + 3] if at + 4 < len(found) else None
-            if isinstance(name, Phrase) and not name.pronoun and not first.pronoun and _describes(first, name) and isinstance(found[at + 4], Word):
-                first.alias = name
-                del found[at + 2 : at + 4]
+            if isinstance(name, Phrase) and not name.pronoun and not first.pronoun and (_describes(first, name) or _narrows(first, name)):
+                if isinstance(after_name := found[at + 4], Word) or isinstance(after_name, VerbGroup) and after_name.verb.lower in ("called", "named"):
+                    found.insert(at, found.pop(at + 1))
+                    at += 1
         phrase, link, other = found[at : at + 3]
         at += 1
         if not isinstance(phrase, Phrase) or not isinstance(other, Phrase) or phrase.pronoun or other.pronoun:
@@ -254,6 +264,11 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
         closes = isinstance(found[at + 2], Word) and (
             found[at + 2].tag in (",", ")", ".", ";", "IN", "TIME", "CC", "RB", "WH")
         )  # type: ignore[union-attr]
+        if mark and _narrows(phrase, other):
+            other.start = phrase.start
+            del found[at - 1 : at + 1]
+            at -= 1
+            continue
         if phrase.plural and (called or _spells_out(phrase, listed, mark)):
             phrase.members = listed
             for member in listed:
@@ -280,7 +295,7 @@ def _list_at(found: list[Chunk], at: int) -> tuple[list[Phrase], int]:
     listed = []
     stop = at
     while at < len(found) - 1 and isinstance(phrase := found[at], Phrase) and not phrase.pronoun:
-        if listed and isinstance(found[at + 1], VerbGroup):
+        if listed and (isinstance(found[at + 1], VerbGroup) or phrase.bare != listed[0].bare or isinstance(found[at + 1], Phrase)):
             break
         listed.append(phrase)
         at = stop = at + 1
@@ -305,6 +320,13 @@ def _spells_out(plural: Phrase, listed: list[Phrase], mark: str) -> bool:
     )
 
 
+def _narrows(general: Phrase, particular: Phrase) -> bool:
+    """Whether "a dog, a beagle" is one animal."""
+    kind = general.kind
+    generic = kind is not None and kind.type == "pet" and kind_named(general.lowers[-1]) is not None and not general.plural
+    return generic and particular.kind is kind and particular.determiner in ("a", "an") and not kind_named(particular.lowers[-1])
+
+
 def _describes(description: Phrase, name: Phrase) -> bool:
     """Whether "my manager, Ana" or "a new car, a Kia" is one thing."""
     words = description.core
@@ -313,6 +335,8 @@ def _describes(description: Phrase, name: Phrase) -> bool:
     kind = description.kind
     if role_of(words[-1].lower) or role_of(" ".join(word.lower for word in words[-2:])):
         return name.is_name and name.bare and not name.kind
+    if words[-1].lower in ("employer", "client", "company"):
+        return name.is_name and name.bare
     if kind and kind.type == "pet":
         return name.bare and len(name.words) <= 2 and not name.adjectival and not name.kind
     if kind and kind.brands and any(kind_named(form) for form in singulars(words[-1].lower)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from kg_ingest.catalogue import Catalogue, Relation
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_ingest.english.clause import PERSONAL, Clause, denied
+from kg_ingest.english.clause import ANYONE, PERSONAL, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.frames import Argument, Frame
 from kg_ingest.english.lexicon import CLASSES, KINDS, Kind, kind_named
@@ -63,8 +63,8 @@ class Phrasings:
             for match in _matches(phrasing, clause):
                 if match.argument not in best or match.score > best[match.argument].score:
                     best[match.argument] = match
-        if len(best) > 1:
-            best.pop(None, None)
+        if None in best and any(a and match.phrasing.sense != "end" or best[None].phrasing.sense == "end" and a for a, match in best.items()):
+            del best[None]
         matches = list(best.values())
         # "Moved from A to B" is one change.
         arrivals = {match.phrasing.relation.name for match in matches if match.phrasing.sense == "begin"}
@@ -160,6 +160,8 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
             return Fit.EVIDENT if kind.relation == relation.name and not hosts else Fit.NO
     if relation.name in ("member_of", "studies_at", "runs") and not phrase.pronoun:
         wanted = {"member_of": "club", "studies_at": "school", "runs": "business"}[relation.name]
+        if relation.name == "studies_at" and frame.verb in ("do", "start") and frame.direct and frame.direct[0].kind is KINDS["degree"]:
+            return Fit.EVIDENT if phrase not in frame.direct and phrase.is_name else Fit.NO
         if kind and kind.type == wanted:
             owned = relation.name == "runs" and frame.verb == "have" and phrase.lowers[0] != "own"
             return (
@@ -178,7 +180,10 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
             (said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at"
         )
         supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
-        if supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
+        serves = phrasing.words[-1:] == ("for",) and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
+        if phrasing.words[-1:] == ("at",) and phrase.is_name and phrase.bare and kind and kind.brands:
+            return Fit.EVIDENT
+        if serves or supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
             return Fit.NO
         career = phrasing.words == ("with",) and bool(dates(frame)) and phrase.core[-1].entity != "PERSON" and bool(clause.sentence & {"at", "job", "work"})
         if not career and (frame.verb in ("move", "return", "go", "transfer") or phrasing.words == ("with",)):
@@ -192,6 +197,11 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         firm = frame.after("at", "for", "with")
         if firm and firm[0].is_name and not split_role(phrase) and phrase.head not in CLASSES["no_occupation"] and frame.verb in ("be", ""):
             return Fit.EVIDENT  # whatever one is "at" a firm
+    if relation.name == "has_partner" and frame.verb == "see":
+        dating = frame.progressive and not any(p.role == "at" for p in dates(frame)) and phrase.lowers[0] not in CLASSES["honorific"]
+        return Fit.EVIDENT if dating and (phrase.alias or phrase).is_name and not split_role(phrase) else Fit.NO
+    if relation.name == "takes" and not kind and phrase.is_name and phrase.bare and frame.verb == "take" and frame.tense == "present" and not frame.after("to"):
+        return Fit.EVIDENT
     if relation.name == "hobby" and phrase.owner:
         return Fit.NO
     return fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
@@ -217,6 +227,8 @@ def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
     """Whether a phrasing may do without an object: "we broke up", "I moved here in May"."""
     if phrasing.needs_evidence or not clause.people:
         return False
+    if phrasing.words in (("done",), ("over",), ("finished",), ("through",)):
+        return len(clause.people) == 2
     if phrasing.sense == "end" and not phrasing.words[-1:] in (("from",), ("with",), ("of",), ("at",), ("by",), ("to",)):
         return not clause.frame.direct or clause.frame.verb == "be" or bool(phrasing.words)
     here = bool(clause.frame.adverbs & {"here", "there"})
@@ -271,6 +283,9 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
         if frame.verb in ("be", "live") and match.phrasing.sense == "end" and not dates(frame):
             ended = [claim.model_copy(update={"aspect": Aspect.DENIED, "label": relation.asks[0]}) for claim in ended]
         yield from ended
+        if match.phrasing.sense == "end" and not subject.speaker and relation.name != "has_partner" and frame.verb != "be":
+            # A flatmate who moves out, or a doctor who retires, is that no longer.
+            yield from clause.claim(ANYONE, "", subject, "end", guessed=True) if subject.name else []
         if "retire" in (frame.verb, *(p.head.removesuffix("d") for p in frame.direct)):
             yield from clause.claim(
                 subject,
@@ -393,8 +408,7 @@ def _job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
     frame, first = clause.frame, claims[0]
     said = {claim.relation for claim in claims}
     extras = []
-    wanted = [
-        ("works_as", "works_at", ("at", "for", "with")),
+    wanted = [("works_as", "works_at", ("at", "for", "with")),
         ("works_at", "works_as", ("as",)),
         ("studies", "studies_at", ("at",)),
     ]

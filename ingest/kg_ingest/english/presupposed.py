@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import Clause
@@ -10,8 +11,10 @@ from kg_ingest.english.fitting import Fit, fit, rare_kind
 from kg_ingest.english.lexicon import kind_named
 from kg_ingest.english.mentions import is_former
 from kg_ingest.english.phrases import Phrase, spelled
+from kg_ingest.english.phrasings import is_away
 from kg_ingest.english.timing import dates, reading
 
+_HOMES = frozenset({"flat", "apartment", "house", "home", "place", "bed", "room", "studio", "condo", "kitchen", "garden", "balcony"})
 _JOBS = frozenset({"days", "job", "role", "position", "internship", "shift", "day", "week", "manager", "boss", "team", "colleague", "desk"}
 )
 
@@ -24,7 +27,7 @@ def read_presupposed(clause: Clause) -> list[Claim]:
             while phrase and not phrase.pronoun:
                 claims[:0] = _taken_for_granted(phrase, clause)
                 phrase = phrase.owner
-    return claims + list(_workplace(clause))
+    return claims + list(_workplace(clause)) + list(_home(clause))
 
 
 def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
@@ -39,7 +42,7 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
         return
     aspect = (
         Aspect.FORMER
-        if is_former(phrase)
+        if is_former(phrase) and value.type != "pet"
         and not (value.link == "has_child" or "friend" in value.noun and value.link == "has_friend")
         else Aspect.HOLDS
     )
@@ -50,7 +53,7 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
     if value.link and value.owner:
         known = (
             owner is not None
-            or (value.name and phrase.determiner in ("", "the"))
+            or (value.name and (phrase.determiner in ("", "the") or value.type == "pet"))
             or (phrase.bare and phrase in clause.frame.subjects)
         )
         notable = value.name or value.link not in ("has_friend", "has_colleague", "has_contact")
@@ -66,6 +69,10 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
                 importance=entry.importance,
                 **fields,
             )
+    elif phrase.group and kind and kind.name in ("client", "project") or (owner and phrase.alias and phrase.head in ("employer", "client")):
+        relation = kind.relation if kind else "works_at"
+        typed = clause.mention(phrase, clause.catalogue[relation].type)
+        yield Claim(subject=owner or SPEAKER, relation=relation, object=typed, **fields)
     elif owner and kind and kind.type in ("business", "club") and phrase.alias and value.name:
         relation = "runs" if kind.type == "business" else "member_of"
         yield Claim(subject=owner, relation=relation, object=value, **fields)
@@ -103,7 +110,8 @@ def _workplace(clause: Clause) -> Iterator[Claim]:
         if (
             preposition not in ("at", "with")
             or not words & _JOBS
-            or not (ordinal if counted else noun.owner or "new" in words or noun.bare)
+            or firm.head == "work"
+            or not (ordinal or "shift" in words if counted else noun.owner or "new" in words or noun.bare)
         ):
             continue
         owner = clause.mention(noun.owner) if noun.owner else SPEAKER
@@ -138,3 +146,18 @@ def _workplace(clause: Clause) -> Iterator[Claim]:
             "confidence": 0.8,
         }
         yield Claim.model_validate({**fields, "span": (noun.start, firm.end), **when})
+
+
+def _home(clause: Clause) -> Iterator[Claim]:
+    """As in "my flat in Leeds" and "here in Leeds"."""
+    frame = clause.frame
+    pairs = [(subject, other) for subject in frame.subjects for word, other in subject.attached[:1] if word == "in"]
+    filled = [argument for argument in frame.arguments if argument.phrases]
+    pairs += [(a.phrases[-1], b.phrases[0]) for a, b in pairwise(filled) if b.preposition == "in"]
+    places = [place for noun, place in pairs if noun.head in _HOMES and noun.owner and noun.owner.pronoun in ("my", "our") and not is_former(noun)]
+    if "here in" in " ".join(clause.words) and "here" in frame.adverbs and not is_away(clause):
+        places += frame.after("in")
+    for place in places[:1] if frame.tense != "past" and not frame.does("drop") else ():
+        if fit(place, "place", clause.discourse) is Fit.EVIDENT:
+            value, span = clause.mention(place, "place"), (place.start, place.end)
+            yield Claim(relation="lives_in", object=value, inferred=True, confidence=0.7, importance=0.8, span=span)

@@ -9,11 +9,11 @@ from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.tokens import Word
 
-_UNREAL = frozenset({"basically", "nearly", "almost", "maybe", "perhaps", "possibly", "practically", "one day", "someday"})
+_UNREAL = frozenset({"hopefully", "ideally", "basically", "nearly", "almost", "maybe", "perhaps", "possibly", "practically", "one day", "someday"})
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|translate|act as|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|translate|act as|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
@@ -24,7 +24,7 @@ _REALITY = re.compile(
 _JOKE = re.compile(r"\b(just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
-    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|muddled|should have said|oops|whoops|i lied|confused"
+    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
     r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up|all along|hang on)\b"
 )
 
@@ -60,6 +60,7 @@ class Stance:
                 )
                 or (conditional and (frame.tense == "future" or _follows_if(frame)))
                 or not _is_indicative(frame)
+                or _is_request(frame)
                 or bool(_JOKE.search(text))
             )
             frame.made_up = frame.end > made_up_from or (reported and not self.correcting)
@@ -88,6 +89,11 @@ class Stance:
         return spoken[min(place, len(spoken) - 1)].start if self.fiction else sentence[-1].end + 1
 
 
+def _is_request(frame: Frame) -> bool:
+    changes = frame.verb in ("change", "update", "set", "switch", "make", "move") and bool(frame.direct) and not frame.direct[0].determiner
+    return frame.imperative and not changes and (frame.verb in VERBS["request"] or "please" in frame.adverbs)
+
+
 def _aside(frame: Frame) -> bool:
     return frame.verb in ("matter", "help")
 
@@ -98,6 +104,8 @@ def _follows_if(frame: Frame) -> bool:
 
 
 def _is_indicative(frame: Frame) -> bool:
+    if frame.modal == "should" and frame.verb == "be" and frame.subjects and frame.subjects[0].pronoun in ("it", "that"):
+        return True  # "it should be 1923"
     if frame.modal and not (frame.modal == "can" and frame.verb in ("speak", "stand", "play", "eat", "bear")):
         return False
     if frame.adverbs & _UNREAL or frame.opener == "to":
@@ -162,13 +170,8 @@ def _mark_questions(sentence: list[Word], frames: list[Frame]) -> None:
             second.lower in ("i", "you", "we", "he", "she", "it", "they", "there", "that", "this")
             or (second.tag == "PRP$" and first.lower not in ("have", "did"))
         )
-        relative = (
-            frame.previous is not None
-            and sentence[-1].lower != "?"
-            or frame.previous is not None
-            and not inverted
-            and bool(frame.subjects)
-        )
+        relative = frame.previous is not None and (sentence[-1].lower != "?" or (not inverted and bool(frame.subjects)))
+        relative = relative and not (helper and frame.opener in ("where", "when"))
         wh = frame.opener in _ASKING or (
             frame.opener in CLASSES["wh"]
             and (inverted or not relative)

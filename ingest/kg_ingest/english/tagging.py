@@ -149,6 +149,10 @@ class Tagger:
             and not word.tag.startswith("VB")
         ):
             word.tag = _form(word.lower, verb[0])
+        elif word.lower in MEMBERS and word.lower.endswith("ing") and before and (before.lemma in _TAKES_PASTIME or before.tag in ("CC", ",") and after.tag != "DT" and after.lower in (*BREAKS, "and")):
+            word.tag = "NN"
+        elif before and before.name and before.text.istitle() and word.text.islower() and _is_inflected(word, after):
+            word.tag = "VBZ" if word.lower.endswith("s") else "VBD"
         elif opening and form in ("VBD", "VBG") and after.tag != "POS" and after.lower not in _AUXILIARIES:
             word.tag = form if kind_of_member(word.lower) is None or after.lower not in (*BREAKS, "and") else "NN"
         elif word.tag.startswith("VB") and (
@@ -162,7 +166,8 @@ class Tagger:
             word.lemma = next((lemma for lemma in verb if lemma in self._verbs), verb[0] if verb else word.lower)
             word.lemma = "find" if word.lower == "found" else word.lemma
         elif word.tag.startswith("NN") and not word.name:
-            word.lemma = lemmas(word.lower).get("NOUN", (word.lower,))[0]
+            regular = word.lower.removesuffix("s") if kind_named(word.lower) and not word.lower.endswith("ss") else word.lower
+            word.lemma = lemmas(word.lower).get("NOUN", (regular,))[0]
 
     def _find_missed_verbs(self, sentence: list[Word]) -> None:
         """In a stretch with no verb, a word that can be one of ours and stands where a verb would is one."""
@@ -180,6 +185,16 @@ class Tagger:
                     break
 
 
+_TAKES_PASTIME = frozenset({"do", "go", "like", "love", "enjoy", "into", "hate", "try", "teach"})
+
+
+def _is_inflected(word: Word, after: Word) -> bool:
+    """Whether a word after a name is its verb, whatever the tagger thought: "Leila studies medicine"."""
+    verb = lemmas(word.lower).get("VERB", ())
+    inflected = (word.lower.endswith("s") and verb and word.lower not in verb) or (word.lower.endswith("ed") and not lemmas(word.lower))
+    return bool(inflected) and not word.tag.startswith("VB") and not after.tag.startswith("VB") and after.lower not in BREAKS and word.lower not in CLASSES["trade"] and not kind_named(word.lower) and not after.time
+
+
 def _form(word: str, lemma: str) -> str:
     if word == lemma:
         return "VBD" if lemma in ("quit", "split", "shut", "hurt") else "VBP"
@@ -192,7 +207,7 @@ def _used_openly(word: Word, before: Word | None, after: Word) -> bool:
         return not ((before is None or before.tag in BREAKS) and (after.lower in BREAKS or after.lower in SUBJECTS))
     if word.lower == "like":
         return word.tag.startswith("VB") or (before is not None and (before.lower in SUBJECTS or before.lemma == "do"))
-    if word.lower in ("back", "next", "only", "will", "can", "full-time", "part-time", "very", "pretty"):
+    if word.lower in ("back", "right", "next", "only", "will", "can", "full-time", "part-time", "very", "pretty"):
         return before is not None and before.tag in ("DT", "PRP$", "POS") and before.lower not in ("that", "this")
     return word.lower in ("given", "considering") and before is not None and before.tag.startswith(("VB", "PRP"))
 
@@ -274,6 +289,8 @@ def _may_be_anyone(word: str) -> bool:
 
 def _mark_names(sentence: list[Word]) -> None:
     shouting = all(word.text.isupper() for word in sentence if word.text.isalpha()) and len(sentence) > 3
+    # Someone who capitalises names has not left one in lower case.
+    cased = not shouting and any(word.text.istitle() and len(word.text) > 1 and not word.time for word in sentence[1:])
     for at, word in enumerate(sentence):
         if word.tag or not any(map(str.isalpha, word.text)) or word.lower in ("i", "'s") or word.lower in _AUXILIARIES:
             continue
@@ -296,6 +313,7 @@ def _mark_names(sentence: list[Word]) -> None:
             after_title = at > 0 and sentence[at - 1].lower in CLASSES["honorific"] and sentence[at - 1].name
             acts = (first or sentence[at - 1].lower in BREAKS) and follows.lower in _PERSONAL_VERBS and _may_be_anyone(word.lower)
             word.name = not is_ordinary(word.lower) or (titled and not plain) or given or after_title or acts
+            word.name = word.name and not (cased and word.text.islower() and word.lower not in MEMBERS)
             word.name = word.name and not (word.text.islower() and len(word.lower) > 7 and word.lower.endswith(("ed", "ly", "ness", "tion")))
 
 
@@ -352,7 +370,7 @@ def _restore_apostrophes(sentence: list[Word]) -> None:
             and after.lower in _PREDICATES - {"a", "an", "now", "off", "not", "still"}
         )
         verb_like = "VERB" in lemmas(base) and at > 0 and sentence[at - 1].lower in SUBJECTS
-        if verb_like:
+        if verb_like or (at and sentence[at - 1].lower in ("its", "is", "'s", "not", "meant")):
             continue
         if (
             (person or unknown)

@@ -32,7 +32,7 @@ def is_planned(frame: Frame, sense: Sense) -> bool:
         return True
     if any(verb in ("decide", "choose") for verb in frame.outer) and sense != "state":
         return True
-    changing = sense != "state" and frame.tense == "present" and not frame.perfect and not frame.passive
+    changing = sense != "state" and frame.tense == "present" and not frame.perfect and (frame.progressive or not frame.passive)
     return changing and frame.verb != "be" and (frame.progressive or bool(dates(frame))) and "now" not in frame.adverbs
 
 
@@ -112,7 +112,7 @@ def _aspect(frame: Frame, sense: Sense) -> Aspect | None:
         frame.progressive
         or frame.verb in ("be", "have")
         or dates(frame)
-        or frame.adverbs & {"always", "since", "ever since", "for years", "for ages", "for a while"}
+        or frame.adverbs & {"always", "since", "since then", "lately", "ever since", "for years", "for ages", "for a while"}
     )
     return Aspect.HELD if frame.perfect and not lasting else Aspect.HOLDS
 

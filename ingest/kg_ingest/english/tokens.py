@@ -25,6 +25,8 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(
     r"""```.{0,5000}?```|"[^"\n]{1,1000}"|“[^”\n]{1,1000}”|(?<![\w'])'[^\n]{1,300}?'(?!\w)|\[[^\]\n]{1,500}\]""", re.S
 )
+# Shown to the date reader in plainer words of the same length, so that offsets hold.
+_CHAT_LINKS = re.compile(r"(?<= )(?:n|right up to|all the way to|right through to)(?= )")
 _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s", "n't": "not"}
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "am"}
 _BREAKS = {",": ",", ";": ";", ":": ":", "(": "(", ")": ")", "-": ";", "–": ";", "—": ";", "|": ";", "…": ";", "/": ","}
@@ -68,6 +70,10 @@ def sentences(text: str, now: datetime) -> list[list[Word]]:
     return [sentence for sentence in found if sentence]
 
 
+def _same_length(match: re.Match[str]) -> str:
+    return {"n": ","}.get(match[0], "until").rjust(len(match[0]))
+
+
 def _abbreviated(word: Word) -> bool:
     initial = len(word.text) == 1 and word.text.isupper() and word.text != "I"
     return initial or word.lower in ("dr", "mr", "mrs", "ms", "prof", "st", "mt", "vs", "approx")
@@ -76,7 +82,7 @@ def _abbreviated(word: Word) -> bool:
 def _words(text: str, now: datetime) -> Iterator[Word]:
     text = text.replace("’", "'").replace("‘", "'")
     quotes = [(match.start(), match.end(), None) for match in _QUOTED.finditer(text)]
-    times = [(phrase.start, phrase.end, phrase) for phrase in find_times(text.replace(" n ", " , "), now)]
+    times = [(phrase.start, phrase.end, phrase) for phrase in find_times(_CHAT_LINKS.sub(_same_length, text), now)]
     at = 0
     for start, end, phrase in sorted([*quotes, *times], key=lambda span: span[0]):
         if start < at:
