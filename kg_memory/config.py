@@ -32,7 +32,6 @@ class Config(BaseSettings):
     redact: bool = True
     store_episodes: bool = True
     require_approval: bool = False
-    count_uses: bool = False
 
     cache_dir: Path | None = None
     spacy_model: str | None = None

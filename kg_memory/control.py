@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from kg_ingest.claims import VALUE_TYPES
 from kg_memory import listing, masking
+from kg_memory.arguments import MAX_ROWS, check_size
 from kg_memory.engine import Engine
 from kg_memory.errors import InvalidInputError, NotFoundError
 from kg_memory.log import Log, entry_ids
@@ -126,6 +127,14 @@ def set_paused(engine: Engine, user_id: str, paused: bool) -> None:
 
     if engine.paused(user_id) != paused:
         engine.write(user_id, work)
+
+
+def record_use(engine: Engine, user_id: str, fact_ids: Sequence[str]) -> None:
+    if not isinstance(fact_ids, list | tuple | set):
+        raise InvalidInputError("fact_ids must be a list of ids.")
+    check_size(len(fact_ids), MAX_ROWS, "fact_ids", "ids")
+    reader = engine.store.reader(user_id)
+    engine.tally(user_id, "uses", {listing.edge(reader, id_).id: 1 for id_ in fact_ids})
 
 
 def _claims_of(edge: Edge) -> set[str]:

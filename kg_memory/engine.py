@@ -8,6 +8,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from kg_ingest import redaction
+from kg_memory.echoes import Echoes
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.extractor import Extractor
 from kg_ingest.periods import TimeLike, parse_moment, parse_period
@@ -34,6 +36,7 @@ class Engine:
         self.catalogue = Catalogue.load(config.relations_file)
         self.store = open_store(config, self.catalogue)
         self.writer = Writer(self.store, self.catalogue)
+        self.echoes = Echoes()
         self._parts: dict[str, Any] = {}
         self._loading = threading.RLock()
 
@@ -71,7 +74,7 @@ class Engine:
         return float(first @ second)
 
     def redact(self, text: str) -> str:
-        return text
+        return redaction.redact(text) if self.config.redact else text
 
     def paused(self, user_id: str) -> bool:
         return bool(self.store.reader(user_id).head().notes.get("paused"))

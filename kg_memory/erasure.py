@@ -37,6 +37,7 @@ def delete_user(engine: Engine, user_id: str) -> None:
         engine.store.delete_user(user_id)
     finally:
         engine.writer.forget_user(user_id)
+        engine.echoes.forget_user(user_id)
         engine.recaller.discard(user_id)
 
 

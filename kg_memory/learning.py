@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kg_ingest.extractor import Extraction, FailedCallError, Turn
+from kg_ingest.redaction import MASK
 from kg_memory import control, masking
 from kg_memory.arguments import storable
 from kg_memory.engine import Engine
@@ -43,6 +44,7 @@ def add_many(engine: Engine, user_id: str, intakes: Sequence[Intake]) -> Changes
     if engine.paused(user_id):
         return Changes(skipped=[skip for intake in intakes for skip in _skipped(intake, set(), PAUSED)])
     reader, lessons, dropped = engine.store.reader(user_id), list[Lesson](), list[Skipped]()
+    intakes = [_without_echoes(engine, user_id, intake) for intake in intakes]
     for intake in intakes:
         if new := _unread(reader, intake):
             try:
@@ -66,6 +68,7 @@ def add_many(engine: Engine, user_id: str, intakes: Sequence[Intake]) -> Changes
 def enqueue(engine: Engine, user_id: str, intake: Intake) -> Job:
     if engine.paused(user_id):
         return Job(id=intake.job, user_id=user_id, state="done", skipped=_skipped(intake, set(), PAUSED))
+    intake = _without_echoes(engine, user_id, intake)
     return _keep(engine, user_id, intake, _unread(engine.store.reader(user_id), intake), None)
 
 
@@ -98,6 +101,7 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Lesson
                 extractor=engine.extractor.version, awaiting=engine.config.require_approval,
             )
             for n, claim in enumerate(extraction.claims.get(place, ()))
+            if not (claim.object and claim.object.text.lower().strip("[]") == MASK.strip("[]"))
         ]  # fmt: skip
     if extraction.summary.strip() and engine.config.store_episodes:
         lesson.summary = [_summary(engine, episodes, extraction.summary)]
@@ -203,6 +207,10 @@ def _keep(engine: Engine, user_id: str, intake: Intake, new: list[StoredEpisode]
     ids, state = [episode.id for episode in kept], "done" if not kept else "failed" if error else "pending"
     fields = {"id": intake.job, "user_id": user_id, "state": state, "episode_ids": ids}
     return Job.model_validate({**fields, "skipped": _skipped(intake, set(ids))})
+
+
+def _without_echoes(engine: Engine, user_id: str, intake: Intake) -> Intake:
+    return engine.echoes.masked(user_id, engine.store.reader(user_id), intake) if engine.config.redact else intake
 
 
 def _unread(reader: Reader, intake: Intake) -> list[StoredEpisode]:

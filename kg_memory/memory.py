@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from kg_ingest.periods import TimeLike
-from kg_memory import control, erasure, jobs, learning, reflection, stating
+from kg_memory import control, erasure, jobs, learning, reflection, stating, upkeep
 from kg_memory.arguments import (
     MAX_VALUE,
     checked_callback,
@@ -24,7 +24,7 @@ from kg_memory.engine import Engine
 from kg_memory.errors import InvalidInputError
 from kg_memory.intake import Messages, read_messages
 from kg_memory.reads import Reads
-from kg_memory.results import Changes, Fact, Job, Reflection
+from kg_memory.results import Changes, Fact, Finding, Job, Reflection
 
 if TYPE_CHECKING:
     from kg_memory.transfer.report import ImportReport
@@ -60,7 +60,7 @@ class Memory(Reads):
     ) -> Changes:
         """Store a message, or OpenAI-style messages, and the facts in them. Sending the same again adds nothing."""
         zone = self.config.zone(checked_user(user_id))
-        intake = read_messages(messages, user_id, zone, observed_at, session_id, metadata)
+        intake = read_messages(messages, user_id, zone, observed_at, session_id, metadata, self.config.redact)
         return learning.add(self._engine, user_id, intake)
 
     def add_async(
@@ -74,7 +74,7 @@ class Memory(Reads):
     ) -> Job:
         """Return once the messages are stored. Their facts follow in the background, or in the next process."""
         zone = self.config.zone(checked_user(user_id))
-        intake = read_messages(messages, user_id, zone, observed_at, session_id, metadata)
+        intake = read_messages(messages, user_id, zone, observed_at, session_id, metadata, self.config.redact)
         return self._worker.accept(learning.enqueue(self._engine, user_id, intake))
 
     def flush(self, timeout: float | None = None) -> None:
@@ -173,6 +173,19 @@ class Memory(Reads):
     def resume(self, user_id: str) -> None:
         """End a pause."""
         control.set_paused(self._engine, checked_user(user_id), False)
+
+    def record_use(self, fact_ids: Sequence[str], user_id: str) -> None:
+        """Count these facts as useful, which raises their rank a little. No read counts anything by itself."""
+        control.record_use(self._engine, checked_user(user_id), fact_ids)
+
+    def check(self, user_id: str | None = None) -> list[Finding]:
+        """Where the stored facts differ from what the claims give. Empty when all is well; `rebuild` mends the rest."""
+        return upkeep.check(self._engine, None if user_id is None else checked_user(user_id))
+
+    def rebuild(self, user_id: str | None = None, *, extract: bool = False) -> Changes:
+        """Compute the facts again from the claims. With `extract`, first read the stored messages again."""
+        user_id = None if user_id is None else checked_user(user_id)
+        return upkeep.rebuild(self._engine, user_id, checked_flag(extract, "extract"))
 
     def import_file(
         self,

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.extractor import Turn
 from kg_ingest.periods import TimeLike, parse_moment, parse_period, wall
+from kg_ingest.redaction import MASK, names_secret, redact
 from kg_ingest.words import key
 from kg_memory import learning, listing
 from kg_memory.arguments import MAX_NAME, MAX_VALUE, checked_text
@@ -48,6 +49,9 @@ def fact_entry(
         checked_text(*each).strip()
         for each in zip(triple, ("subject", "relation", "object"), (MAX_VALUE, MAX_NAME, MAX_VALUE), strict=True)
     )
+    if engine.config.redact:
+        secret = names_secret(name) or (names_secret(subject) and key(name) in ("is", "was", "value", "equals"))
+        subject, name, value = redact(subject), redact(name), MASK if secret else redact(value)
     zone, said = engine.config.zone(user_id), _said(engine, user_id, observed_at)
     start = None if valid_from is None else parse_period(valid_from, "valid_from", zone)
     end = None if valid_to is None else parse_period(valid_to, "valid_to", zone)
