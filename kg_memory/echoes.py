@@ -23,7 +23,12 @@ class Echoes:
         if not intake.episodes:
             return intake
         first = intake.episodes[0]
-        earlier = {s for user, session, said in self._recent.copy() if (user, session) == (user_id, first.session_id) for s in said}
+        earlier = {
+            s
+            for user, session, said in self._recent.copy()
+            if (user, session) == (user_id, first.session_id)
+            for s in said
+        }
         if intake.secrets:
             self._recent.append((user_id, first.session_id, set(intake.secrets)))
         stored = reader.episodes(session_id=first.session_id, last=1) if redaction.may_follow(first.text) else []

@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kg_ingest import redaction
-from kg_memory.echoes import Echoes
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.extractor import Extractor
 from kg_ingest.periods import TimeLike, parse_moment, parse_period
@@ -17,6 +16,7 @@ from kg_memory.arguments import checked_name, checked_user
 from kg_memory.config import Config
 from kg_memory.derive.edges import sentence_of
 from kg_memory.derive.entities import OWNER_NAME
+from kg_memory.echoes import Echoes
 from kg_memory.records import Entry
 from kg_memory.stores import open_store
 from kg_memory.stores.protocol import Batch

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from secrets import token_hex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
+from secrets import token_hex
 from typing import Any
 from uuid import UUID
 
 from kg_ingest import redaction
 from kg_ingest.periods import TimeLike, parse_moment
-from kg_memory.arguments import MAX_BATCH, MAX_BATCH_TEXT, MAX_MESSAGE, MAX_NAME, check_size, checked_metadata, checked_name, optional_text
-from kg_memory.arguments import checked_text as checked_text, checked_user as checked_user, storable as storable
+from kg_memory.arguments import (
+    MAX_BATCH,
+    MAX_BATCH_TEXT,
+    MAX_MESSAGE,
+    MAX_NAME,
+    check_size,
+    checked_metadata,
+    checked_name,
+    optional_text,
+)
+from kg_memory.arguments import checked_text as checked_text
+from kg_memory.arguments import checked_user as checked_user
+from kg_memory.arguments import storable as storable
 from kg_memory.errors import InvalidInputError
 from kg_memory.recall.markup import strip_blocks
 from kg_memory.records import StoredEpisode, make_id
@@ -60,7 +71,11 @@ def read_messages(
         said = given if own_time is None else parse_moment(own_time, f"message {place}: observed_at", zone)
         speaker = None if name is None or name == "" else checked_name(name, f"message {place}: name").strip()
         if own_id is not None:
-            id_ = make_id("e", user_id, checked_name(str(own_id) if isinstance(own_id, int | UUID) else own_id, f"message {place}: id"))
+            id_ = make_id(
+                "e",
+                user_id,
+                checked_name(str(own_id) if isinstance(own_id, int | UUID) else own_id, f"message {place}: id"),
+            )
         elif session_id is None and said is None:
             id_ = make_id("e", token_hex())
         else:

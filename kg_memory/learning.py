@@ -72,8 +72,8 @@ def enqueue(engine: Engine, user_id: str, intake: Intake) -> Job:
     return _keep(engine, user_id, intake, _unread(engine.store.reader(user_id), intake), None)
 
 
-def study(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Lesson:
-    """Extract and embed. Nothing is written."""
+def study(engine: Engine, user_id: str, episodes: list[StoredEpisode], *, again: bool = False) -> Lesson:
+    """Extract and embed. Nothing is written. Messages that are read `again` have their vectors and summary."""
     session, first = episodes[0].session_id, episodes[0].seq
     earlier = (
         engine.store.reader(user_id).episodes(session_id=session, last=0 if first else 3 * CONTEXT_TURNS)
@@ -103,9 +103,10 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode]) -> Lesson
             for n, claim in enumerate(extraction.claims.get(place, ()))
             if not (claim.object and claim.object.text.lower().strip("[]") == MASK.strip("[]"))
         ]  # fmt: skip
-    if extraction.summary.strip() and engine.config.store_episodes:
+    keeps = engine.config.store_episodes and not again
+    if extraction.summary.strip() and keeps:
         lesson.summary = [_summary(engine, episodes, extraction.summary)]
-    searchable = lesson.episodes + lesson.summary if engine.config.store_episodes else []
+    searchable = lesson.episodes + lesson.summary if keeps else []
     lesson.vectors = engine.recaller.encode_episodes(searchable) | engine.claim_vectors(lesson.entries)
     return lesson
 

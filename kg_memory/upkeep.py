@@ -100,7 +100,9 @@ def _rebuild(engine: Engine, lessons: Sequence[learning.Lesson], writing: Writin
 def _pinned(log: Log) -> set[str]:
     """The claims that a user has hidden, changed or otherwise pointed at."""
     targets = [id_ for entry in log.entries if entry.control for id_ in entry.control.targets]
-    return entry_ids([*targets, *(e.claim.target for e in log.entries if e.claim and e.claim.target and not e.episode_id)])
+    return entry_ids(
+        [*targets, *(e.claim.target for e in log.entries if e.claim and e.claim.target and not e.episode_id)]
+    )
 
 
 def _replace(

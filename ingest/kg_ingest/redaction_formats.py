@@ -30,11 +30,18 @@ _PRIVATE_KEY = re.compile(
 _IN_CONTEXT = [
     re.compile(r"://[^\s:/@]{0,200}:([^\s/]{1,200})@(?=[\w\[])"),
     re.compile(r"://([\w-]{24,200})@"),
-    re.compile(r"(?i)[?&#](?:[a-z_-]{0,20}(?:token|secret|password|signature|api_?key)|key|sig|pwd|pass)=([^\s&#\"']{6,})"),
-    re.compile(r"(?i)\b(?:bearer|authorization\W{1,4}(?:basic|token)) +((?=[a-z]{0,40}[\d_=.+/-]|(?-i:\w[a-z]*[A-Z]))[\w+/=.~-]{11,}[\w=])"),
+    re.compile(
+        r"(?i)[?&#](?:[a-z_-]{0,20}(?:token|secret|password|signature|api_?key)|key|sig|pwd|pass)=([^\s&#\"']{6,})"
+    ),
+    re.compile(
+        r"(?i)\b(?:bearer|authorization\W{1,4}(?:basic|token)) +"
+        r"((?=[a-z]{0,40}[\d_=.+/-]|(?-i:\w[a-z]*[A-Z]))[\w+/=.~-]{11,}[\w=])"
+    ),
     re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"]+)"),
 ]
-_CARD = re.compile(r"(?<![\w.,/-])[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}(?:[ -]\d{3}\b)?|[ -]\d{6}[ -]\d{4,5})(?!\w|[.,]\d)")
+_CARD = re.compile(
+    r"(?<![\w.,/-])[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}(?:[ -]\d{3}\b)?|[ -]\d{6}[ -]\d{4,5})(?!\w|[.,]\d)"
+)
 
 
 def find(text: str) -> Iterator[Span]:
@@ -47,8 +54,7 @@ def find(text: str) -> Iterator[Span]:
             yield found.span()
     for run in _RUN.finditer(text):
         if re.search(r"\d|[A-Z].*[A-Z]", start := run[0][:_LOOKED_AT]):
-            keys = (found for pattern in (_PREFIXED, *_vendor_patterns()) if (found := pattern.search(start)))
-            for key in keys:
+            for key in filter(None, (pattern.search(start) for pattern in (_PREFIXED, *_vendor_patterns()))):
                 if len(key[0]) >= 20 and not (key.start() and start[key.start() - 1 : key.start() + 1].isalnum()):
                     rest = _KEY_END.match(text, run.start() + key.end())
                     assert rest

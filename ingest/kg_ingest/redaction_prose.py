@@ -10,33 +10,44 @@ Span = tuple[int, int]
 
 # What follows a label of the first kind may be any words, of the second a code, and of the third a long key.
 _WORDS = (
-    r"pass[ _-]?(?:word|phrase)s?|passwd|pwd|pw|(?:seed|recovery|secret|backup)[ _-](?:phrase|words)|wi-?fi[ _-](?:key|code|pass)"
-    r"|contrase[ñn]a|mot de passe|passwort|kennwort|senha|wachtwoord|lösenord|hasło|пароль"
+    r"pass[ _-]?(?:word|phrase)s?|passwd|pwd|pw|(?:seed|recovery|secret|backup)[ _-](?:phrase|words)"
+    r"|wi-?fi[ _-](?:key|code|pass)|contrase[ñn]a|mot de passe|passwort|kennwort|senha|wachtwoord|lösenord|hasło|пароль"
 )
+_LOCKED = "door|gate|alarm|garage|safe|lock|padlock|lockbox|locker|phone|key ?pad"
 _CODES = (
-    r"pin(?:[ _-]?(?:number|code|no))?|pass[ _-]?code|cv[vc]2?|otp|puk|(?:safe|lock|padlock|locker)(?:'s)? combo?(?:ination)?"
-    r"|(?:security|door|gate|alarm|garage|safe|lock|lockbox|key ?pad|access|unlock|entry|verification|2fa|auth|login"
-    r"|recovery|backup|one-time)[ _-]codes?|(?:code|combination|combo)(?= (?:to|for|on) (?:\w+ ){1,2}"
-    r"(?:door|gate|alarm|garage|safe|lock|padlock|lockbox|locker|phone)\b)"
+    rf"pin(?:[ _-]?(?:number|code|no))?|pass[ _-]?code|cv[vc]2?|otp|puk|(?:{_LOCKED})(?:'s)? comb(?:o|ination)"
+    rf"|(?:{_LOCKED}|security|access|unlock|entry|verification|2fa|auth|login|recovery|backup|one-time)[ _-]codes?"
+    rf"|(?:code|combination|combo)(?= (?:to|for|on) (?:\w+ ){{1,2}}(?:{_LOCKED})\b)"
 )
 _KEYS = r"(?:api|secret|access|private|licen[cs]e)?[ _-]?key|(?:api|auth|access|refresh)?token|secret|credentials?"
-_ANY = rf"(?P<words>{_WORDS})|(?P<code>{_CODES})|(?P<key>{_KEYS})"
 _LABEL = re.compile(
-    rf"(?:(?<![^\W_])|(?-i:(?<=[a-z])(?=[A-Z]))|(?=password))(?![ _-])(?:{_ANY})(?![^\W_])|(?P<cjk>密码|密碼|パスワード|暗証番号|비밀번호)",
+    r"(?:(?<![^\W_])|(?-i:(?<=[a-z])(?=[A-Z]))|(?=password))(?![ _-])(?!secret\])"  # also in apiKey and PGPASSWORD
+    rf"(?:(?P<words>{_WORDS})|(?P<code>{_CODES})|(?P<key>{_KEYS}))(?![^\W_])"
+    r"|(?P<cjk>密码|密碼|パスワード|暗証番号|비밀번호)",
     re.IGNORECASE,
 )
 _LINK = re.compile(
-    r"""["'`*\]]{0,3}(?:[ ](?:for|to|on|of|at|in|du|de|del|für|wi-?fi)\b(?:[ ][\w'’@.-]{1,40}){0,6}?)??(?:[ ]\([^()\n]{0,40}\))?
-    (?:[ \t]{0,8}(?P<sign>:=|=>|->|[:=：]|[-–—](?=[ ]))[*]{0,2}
+    r"""["'`*\]]{0,3}
+    (?:[ ](?:for|to|on|of|at|in|du|de|del|für|wi-?fi)\b(?:[ ][\w'’@.-]{1,40}){0,6}?)??  # what it is for
+    (?:[ ]\([^()\n]{0,40}\))?
+    (?: [ \t]{0,8}(?::=|=>|->|[:=：]|[-–—](?=[ ]))(?:[*]{2}(?=\s))?
       | (?:[ ](?:now|still|here|there|btw|really))?
-        (?:['’]s|[?,.][ ]it(?:['’]?s|[ ]is)|[ ](?:is|was|are|es|est|ist|é|(?:will|should|must|used[ ]to)[ ]be|(?:has[ ]been[ ]|was[ ]|is[ ])?(?:changed|set|reset)[ ]to))
-        (?:[ ](?:now|still|just|actually|currently|always|simply|literally|probably|set[ ]to|changed[ ]to|reset[ ]to)\b){0,2}(?:[ ]?:|,|[.]{3}|(?=\s))
+        (?: ['’]s | [?,.][ ]it(?:['’]?s|[ ]is)
+          | [ ](?:is|was|are|es|est|ist|é|(?:will|should|must|used[ ]to)[ ]be)
+          | (?:[ ](?:has[ ]been|was|is))?[ ](?:changed|set|reset)[ ]to )
+        (?:[ ](?:now|still|just|actually|currently|always|simply|literally|probably|(?:set|changed|reset)[ ]to)\b){0,2}
+        (?:[ ]?:|,|[.]{3}|(?=\s))
     )\s{0,8}""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PLACEHOLDER = re.compile(r"[$<{\[]\{?[A-Za-z_]+(?:[>}\]]|$)|os\.|process\.env|https?://|[A-Za-z_.]+[(\[]|\W+$")
 _CJK_LINK = re.compile(r"[ ]?[是为為はが는은:：]{0,2}[ ]?「?([!-~]{4,200})")
-_LOOSE = re.compile(r"(?i)(?: (?:for|on|of)(?: [\w'’.-]{1,40}){1,4}?(?= to | from ))?(?: from (\S{1,200}))?(?: (?:to|as))?,? (?=\S)")
-_REVERSED = re.compile(r"(?i)(\S{3,200}) (?:is|was|as|for) (?:my|the|our|your|his|her|their|a)(?: [\w'’-]{1,20}){0,2} $")
+_LOOSE = re.compile(
+    r"(?i)(?: (?:for|on|of)(?: [\w'’.-]{1,40}){1,4}?(?= to | from ))?(?: from (\S{1,200}))?(?: (?:to|as))?,? (?=\S)"
+)
+_REVERSED = re.compile(
+    r"(?i)(\S{3,200}) (?:is|was|as|for) (?:my|the|our|your|his|her|their|a)(?: [\w'’-]{1,20}){0,2} $"
+)
 _QUOTED = re.compile(r"""(["'`])(?!\s)([^\n]{1,200}?)\1(?!\w)|[“‘«]([^\n]{1,200}?)[”’»]|\*\*([^\n]{1,200}?)\*\*""")
 _TOKEN = re.compile(r"\S+")
 _DIGITS = re.compile(r"[#*]?\d(?:[ -]?\d){2,15}[#*]?(?!\w)")
@@ -47,20 +58,24 @@ _REQUEST = re.compile(r"(?i)\b(?:what|which|enter|tell|give|send|share|type|prov
 _TRAILING = ".,;:?)]}\"'`”’…"
 
 # Words that talk about a secret, and so are not the secret.
-_FUNCTION_WORDS = frozenset(
-    """a an the my your his her our their its it this that these those i you we he she they me not no never too so very
-    really quite pretty also only and or but if because as in on at of to for from with by about under over like than is
-    was are be been being has have had do does did can will would should what which where when how why who something
-    nothing anything one some any all both more less way kind now then again still here there please btw lol ok okay
-    thanks though anymore down up out off somewhere same just don't doesn't isn't it's i'm i'll that's""".split()
-)
-_DESCRIPTIONS = frozenset(
-    """wrong right correct incorrect invalid valid weak strong short long simple easy hard difficult complex secure
+_FUNCTION_WORDS = frozenset(str.split(
+    """
+    a an the my your his her our their its it this that these those i you we he she they me not no never too so very
+    really quite pretty also only and or but if because as in on at of to for from with by about under over like
+    than is was are be been being has have had do does did can will would should what which where when how why who
+    something nothing anything one some any all both more less way kind now then again still here there please btw
+    lol ok okay thanks though anymore down up out off somewhere same just don't doesn't isn't it's i'm i'll that's
+    """
+))
+_DESCRIPTIONS = frozenset(str.split(
+    """
+    wrong right correct incorrect invalid valid weak strong short long simple easy hard difficult complex secure
     insecure safe unsafe bad good great fine terrible awful stupid old new different unique random private important
     necessary mandatory optional empty blank null none true false unknown lost gone forgotten stolen broken written
-    kept set reset sent known shown hidden taken due case-sensitive sensitive impossible unavailable available visible
-    str string text int bytes varchar undefined nil enough ready use enter click go choose make try keep""".split()
-)
+    kept set reset sent known shown hidden taken due case-sensitive sensitive impossible unavailable available
+    visible str string text int bytes varchar undefined nil enough ready use enter click go choose make try keep
+    """
+))
 
 
 def find(text: str) -> Iterator[Span]:
@@ -70,13 +85,17 @@ def find(text: str) -> Iterator[Span]:
             if (value := _CJK_LINK.match(text, label.end())) and value[1] != "[secret]":
                 yield _bare(text, value.span(1))
             continue
+        if re.search(r"[?&][\w-]*$", text[max(label.start() - 20, 0) : label.start()]):
+            continue  # a URL's parameter, which is a known format
         if link := _LINK.match(text, label.end()):
             yield from _value(text, link.end(), kind, linked=True)
         if loose := _LOOSE.match(text, label.end()):  # "pin 4821", "changed my password from hunter2 to hunter3"
             yield from _value(text, loose.end(), kind, linked=False)
             yield from _value(text, loose.start(1), kind, linked=False) if loose[1] else ()
         lead = max(label.start() - 120, 0)
-        if text[label.start() - 1 : label.start()] == " " and re.search(" (?:is|was|as|for) ", text[lead : label.start()]):
+        if text[label.start() - 1 : label.start()] == " " and re.search(
+            " (?:is|was|as|for) ", text[lead : label.start()]
+        ):
             yield from _before(text, lead, label.start(), kind)
 
 
@@ -114,18 +133,19 @@ def _value(text: str, at: int, kind: str, *, linked: bool) -> Iterator[Span]:
     quoted = _QUOTED.match(text, at)
     span = quoted.span(quoted.lastindex or 0) if quoted else _bare(text, tokens[0].span())
     value = text[slice(*span)]
-    if not value or re.match(r"[$<{\[]\{?[A-Za-z_]+(?:[>}\]]|$)|os\.|process\.env|https?://|[\w.]+[(\[]|\W+$", text[span[0] : span[1] + 1].strip()):
-        return  # a variable, a placeholder or an address
+    if not value or _PLACEHOLDER.match(text[span[0] : span[1] + 1].strip()):
+        return
     if kind == "key":
-        if len(value) >= 12 and " " not in value and _odd(value) and (re.search(r"\d", value) or len(value) >= 20) and not re.fullmatch(r"[a-z_./-]+|[A-Z_]+", value):
+        mixed = re.search(r"\d", value) or (len(value) >= 20 and re.search("[a-z][A-Z]", value))
+        if mixed and len(value) >= 12 and " " not in value:
             yield span
     elif (digits := _DIGITS.match(text, span[0])) and digits.end() >= span[1]:
         if not _UNIT.match(text, digits.end()) and (linked or len(digits[0]) > 3):
             yield digits.span()
     elif _odd(value) and len(value) > 3 and (kind == "words" or re.search(r"\d", value)):
-        if (linked and not _UNIT.search(value)) or not _QUANTITY.fullmatch(value):
-            if linked or re.search(r"[\d@#$%^&*]", value):
-                yield span
+        amount = _QUANTITY.fullmatch(value) and (not linked or _UNIT.search(value))
+        if not amount and (linked or re.search(r"[\d@#$%^&*]", value)):
+            yield span
     elif kind == "words" and quoted and (linked or " " not in value):
         yield span
     elif kind == "words" and linked:
