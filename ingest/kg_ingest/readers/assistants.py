@@ -149,8 +149,10 @@ def _messages(
             yield Skip("no text")
         else:
             role, text = turn
-            place = f"{where}, message {id_[:40]}"
-            yield Message(place, (source, name, id_), text.strip(), role, None, at, f"{source}:{name}", metadata)
+            yield Message(
+                f"{where}, message {id_[:40]}", (source, name, id_), text.strip(), role, at=at,
+                session=f"{source}:{name}", metadata=metadata, unique=True, follows=True,
+            )  # fmt: skip
 
 
 def _time(value: object, where: str, dates: Dates) -> datetime | None:

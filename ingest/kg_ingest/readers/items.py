@@ -9,7 +9,10 @@ from typing import Any
 
 @dataclass
 class Message:
-    """`key` is the same whenever this message is exported. Equal keys in one file are a message said twice."""
+    """`key` is the same whenever this message is exported.
+
+    Equal keys in one file are a message that was said twice, unless the key holds an id that is `unique`.
+    """
 
     where: str
     key: tuple[object, ...]
@@ -20,6 +23,8 @@ class Message:
     session: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     account: str | None = None  # the file's own user id, where it may hold several users
+    unique: bool = False
+    follows: bool = False  # it comes after the message before it, whatever their clocks say
 
 
 @dataclass
