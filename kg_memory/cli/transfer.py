@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from platformdirs import user_data_path
 from typer import Argument, Option
 
-from kg_memory import InvalidInputError, Memory
-from kg_memory.cli.common import DEFAULT_USER, Db, Json, Neo4j, Today, User, command, open_memory
+from kg_memory import Config, InvalidInputError, Memory
+from kg_memory.cli.common import DEFAULT_USER, Db, Json, Neo4j, Today, User, command, make_config, open_memory
 from kg_memory.cli.output import console, print_json, say
 
 if TYPE_CHECKING:
@@ -42,7 +46,7 @@ def import_(
     """Import ChatGPT, Claude or WhatsApp chats, messages, journals, facts, or a backup."""
     options: dict[str, Any] = {"user_id": user, "me": me, "timezone": timezone, "date_order": date_order}
     options["encoding"] = encoding
-    with open_memory(db, neo4j) as memory:
+    with _opened(make_config(db, neo4j), dry_run) as memory:
         if memory.config.llm_model and not dry_run:
             _ask_first(memory, _import(memory, path, options, dry_run=True), yes)
         report = _import(memory, path, options, dry_run=dry_run)
@@ -70,6 +74,18 @@ def export(
     with open_memory(db, neo4j) as memory:
         memory.export(user, path, **options)
     say(f"Wrote {path}.", stderr=True)
+
+
+@contextmanager
+def _opened(config: Config, dry_run: bool) -> Iterator[Memory]:
+    """A dry run does not even make the store's file."""
+    path = config.db_path or user_data_path("kg_memory") / "memory.db"
+    if dry_run and config.neo4j_uri is None and not path.exists():
+        with TemporaryDirectory() as folder, Memory(config, db_path=Path(folder, "empty.db")) as memory:
+            yield memory
+    else:
+        with Memory(config) as memory:
+            yield memory
 
 
 def _import(memory: Memory, path: Path, options: dict[str, Any], *, dry_run: bool) -> ImportReport:

@@ -28,9 +28,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?= )|(?<=\w):(?=//)
 
 def export(view: View, store: Store, path: Path, format: str | None) -> None:
     path, format = path.expanduser(), _FORMATS.get(path.suffix.lower()) if format is None else format
-    if format not in _FORMATS.values():
+    if format is None or format not in _FORMATS.values():
         raise InvalidInputError(
-            "Give a format, which is jsonl, graphml, csv or markdown, or a name that ends in .jsonl, .graphml, .csv or .md."
+            "Give a name that ends in .jsonl, .graphml, .csv or .md, or a format: jsonl, graphml, csv or markdown."
         )
     if not view.reader.head().version:  # a mistyped id must not replace a good backup with an empty one
         raise NotFoundError(f"There is no user {view.user_id!r}.")

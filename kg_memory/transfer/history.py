@@ -62,10 +62,15 @@ class History:
         if self._undated:
             self._tally.note("Messages that have no time are dated by this import, and so count as the newest.")
 
-    def batches(self) -> Iterator[list[_Waiting]]:
-        return self._spool.batches(*(_PAID_BATCH if self._engine.config.llm_model else _BATCH))
+    def run(self, *, dry_run: bool) -> Iterator[int]:
+        """Yields the size of each batch, once it is written."""
+        for batch in self._spool.batches(*(_PAID_BATCH if self._engine.config.llm_model else _BATCH)):
+            self._take(batch, dry_run=dry_run)
+            yield len(batch)
+        if self._engine.config.require_approval and self._tally.new and not dry_run:
+            self._tally.note("The new facts await approval.")
 
-    def take(self, batch: list[_Waiting], *, dry_run: bool) -> None:
+    def _take(self, batch: list[_Waiting], *, dry_run: bool) -> None:
         ours = [waiting for waiting in batch if waiting.account in (None, self._account)]
         self._tally.skipped["another user's"] += len(batch) - len(ours)
         reader, ids = self._engine.store.reader(self._user), [waiting.record.id for waiting in ours]
@@ -83,10 +88,6 @@ class History:
             self._learn(messages)
         if entries:
             stating.add_entries(self._engine, self._user, entries)
-
-    def finish(self, *, dry_run: bool) -> None:
-        if self._engine.config.require_approval and self._tally.new and not dry_run:
-            self._tally.note("The new facts await approval.")
 
     def _learn(self, messages: list[_Waiting]) -> None:
         """A message on which the built-in extractor fails is found by halving, so that it holds no other up."""
@@ -203,4 +204,4 @@ def _calls(intake: Intake) -> int:
     from kg_ingest.llm.transcript import pieces
 
     turns = [Turn(each.role, each.text, each.observed_at, each.speaker or "") for each in intake.episodes]
-    return sum(1 for _ in pieces(turns))
+    return sum(1 for _ in pieces(turns)) if any(turn.role == "user" for turn in turns) else 0

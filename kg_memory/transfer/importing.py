@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from datetime import tzinfo
 from pathlib import Path
@@ -45,14 +46,10 @@ def import_file(
         if others:
             tally.note(f"Other files were left alone: {', '.join(others[:3])}{', ...' if others[3:] else '.'}")
         before, done = {} if dry_run else _closed(engine, user_id), 0
-        for batch in job.batches():
+        for step in itertools.chain([0], job.run(dry_run=dry_run)):
+            done += step
             if progress:
                 progress(done, spool.count)
-            job.take(batch, dry_run=dry_run)
-            done += len(batch)
-        job.finish(dry_run=dry_run)
-        if progress:
-            progress(done, spool.count)
     # A fact may open and close within one import, so the writes' own reports would miscount.
     after = _closed(engine, user_id) if tally.new and not dry_run else before
     closed = sum(ended and not before.get(id_) for id_, ended in after.items())

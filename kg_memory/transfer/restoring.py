@@ -42,14 +42,16 @@ class Restore:
             self._log = []
         self._name = make_id("b", self._header.user_id, self._header.notes)
 
-    def batches(self) -> Iterator[list[Group]]:
+    def run(self, *, dry_run: bool) -> Iterator[int]:
+        """Yields the size of each batch, once it is written."""
         # Hiding comes first, so that a restore that is cut short shows nothing that was hidden.
-        if hiding := [Group(None, [entry]) for entry in self._decisions if not _regroups(entry)]:
-            self._spool.count += len(hiding)
-            yield hiding
-        yield from self._spool.batches(*_BATCH)
+        self._take([Group(None, [entry]) for entry in self._decisions if not _regroups(entry)], dry_run=dry_run)
+        for batch in self._spool.batches(*_BATCH):
+            self._take(batch, dry_run=dry_run)
+            yield len(batch)
+        self._finish(dry_run=dry_run)
 
-    def take(self, batch: list[Group], *, dry_run: bool) -> None:
+    def _take(self, batch: list[Group], *, dry_run: bool) -> None:
         engine = self._engine
         new = [self._as_ours(group) for group in self._new(engine.store.reader(self._user), batch, tally=True)]
         if dry_run or not new:
@@ -66,7 +68,7 @@ class Restore:
 
         engine.write(self._user, work)
 
-    def finish(self, *, dry_run: bool) -> None:
+    def _finish(self, *, dry_run: bool) -> None:
         engine, reader = self._engine, self._engine.store.reader(self._user)
         groups = self._new(reader, [Group(None, [e]) for e in self._decisions if _regroups(e)], tally=True)
         if self._kept:
@@ -131,7 +133,7 @@ class Restore:
         )
 
     def _carried_over(self, decisions: Sequence[Entry], writing: Writing) -> list[Entry]:
-        """Entity ids are made from the user id. Those of a merge are matched through the facts that they take part in."""
+        """Entity ids are made from the user id. Those of a merge are matched through the claims about them."""
         catalogue, moved, ids = self._engine.catalogue, list[Entry](), dict[str, str]()
         theirs, ours = [entry for entry in self._log if not _regroups(entry)], writing.tx.entries()
         for entry in sorted(decisions, key=lambda entry: entry.seq):

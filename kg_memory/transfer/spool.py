@@ -52,4 +52,6 @@ def open_spool() -> Iterator[Spool]:
             db.execute("PRAGMA journal_mode = OFF")
             yield Spool(db)
     except sqlite3.OperationalError as error:
-        raise StoreError(f"An import needs room in the temporary folder for the text that it reads: {error}.") from error
+        raise StoreError(
+            f"An import needs room in the temporary folder for the text that it reads: {error}."
+        ) from error

@@ -79,7 +79,7 @@ def _record(record: Any, where: str, dates: Dates, around: rows.Conversation, de
             yield from _guarded(inner, f"{where}, message {number}", dates, inside, depth + 1)
     elif isinstance(record.get("data"), dict) and "type" in record and depth < _MAX_NESTING:  # as LangChain saves
         yield from _record({"type": record["type"], **record["data"]}, where, dates, around, depth + 1)
-    elif rows.holds_messages(record) or "role" in record and "tool_calls" in record:
+    elif rows.holds_messages(record) or ("role" in record and "tool_calls" in record):
         yield Format("messages")
         yield from rows.message(record, where, dates, around)
     elif "title" in record and "create_time" in record:

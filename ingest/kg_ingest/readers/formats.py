@@ -29,10 +29,14 @@ def _reader(source: Source) -> Callable[[Dates], Iterator[Item]]:
     if not head.strip():
         raise UnknownFormatError(f"{source.name} is empty.")
     if "\0" in head[:100]:
-        raise UnknownFormatError(f"{source.name} is not {source.encoding} text. If it is UTF-16, pass --encoding utf-16le.")
+        raise UnknownFormatError(
+            f"{source.name} is not {source.encoding} text. If it is UTF-16, pass --encoding utf-16le."
+        )
     if layout := whatsapp.find_layout(head):
         return partial(whatsapp.read_chat, source, layout)
-    if _JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson") and not tables.find_header(head, lone_column=False):
+    if _JSON.match(head) or (
+        suffix in (".json", ".jsonl", ".ndjson") and not tables.find_header(head, lone_column=False)
+    ):
         lines = json_stream.is_json_lines(head) or (suffix in (".jsonl", ".ndjson") and _has_record_lines(head))
         return partial(documents.read_json, source, lines=lines)
     table = suffix in (".csv", ".tsv")

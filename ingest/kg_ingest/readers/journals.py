@@ -21,7 +21,8 @@ _DAY_AND_MONTH = rf"(?:{_NTH}(?: of |\.? |-){_MONTH}|{_MONTH} {_NTH}\b)"
 _DATED = re.compile(
     rf"(?i)(?P<label>(?:date|created): ?)?(?P<bracket>\[{{0,2}})[\"']?(?:{_WEEKDAY},? )?"
     rf"(?:(?P<day>\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d{{4}}|\d\d)|\d{{4}}年\d\d?月\d\d?日"
-    rf"|{_DAY_AND_MONTH}(?:,? \d{{4}}|-\d{{4}}|-\d\d))|(?P<yearless>{_DAY_AND_MONTH})|(?P<month>(?:{_MONTH} )?\d{{4}}$))"
+    rf"|{_DAY_AND_MONTH}(?:,? \d{{4}}|-\d{{4}}|-\d\d))|(?P<yearless>{_DAY_AND_MONTH})"
+    rf"|(?P<month>(?:{_MONTH} )?\d{{4}}$))"
     rf"(?!\d)(?:,? \(?{_WEEKDAY}\)?)?"
     r"(?:(?:,? (?:at |- )?|T)(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?"
     r"(?:Z| ?(?:GMT|UTC)?[+-]\d\d?:?(?:\d\d)?(?![\d:]))?))?[\"']?\]{0,2}(?P<rest>.*)"
@@ -59,7 +60,9 @@ def _entries(source: Source, dates: Dates, at: datetime | None) -> Iterator[Item
                 yield Problem(where, str(error))
         if text and at:
             session, metadata = f"journal:{at.date()}", {"source": "journal"}
-            yield Message(where, ("journal", at.date(), " ".join(text.split())), text, at=at, session=session, metadata=metadata)
+            yield Message(
+                where, ("journal", at.date(), " ".join(text.split())), text, at=at, session=session, metadata=metadata
+            )
         elif text:
             yield Skip(f"under the bad date of {source.at(broken)}" if broken else "before the first date")
 
@@ -106,7 +109,9 @@ def _opens(
     line: str, heading: re.Match[str] | None, bullet: re.Match[str] | None, *, fresh: bool
 ) -> re.Match[str] | None:
     """The date that this line sets. A sentence that only begins with one, "4 March 2019 was hot", sets none."""
-    plain = " ".join(re.sub(r"\*\*|__", "", line).split()).strip("*_= ") if line[:1] in "*_=" else " ".join(line.split())
+    plain = (
+        " ".join(re.sub(r"\*\*|__", "", line).split()).strip("*_= ") if line[:1] in "*_=" else " ".join(line.split())
+    )
     if marker := heading or bullet:
         inner = " ".join(re.sub(r"\*\*|__", "", line[marker.end() :]).split())
         plain = plain if plain[:1].isdigit() and _DATED.match(plain) else inner
@@ -123,7 +128,14 @@ def _opens(
         return found if heading or (alone and fresh) else None
     set_off = found["label"] or found["bracket"] or found["clock"] or _BREAK.match(found["rest"])
     capital = fresh or bullet or found["day"][:4].isdigit()
-    return found if heading or (alone and (capital or found["rest"] != ".")) or set_off or (capital and found["rest"][1:2].isupper()) else None
+    return (
+        found
+        if heading
+        or (alone and (capital or found["rest"] != "."))
+        or set_off
+        or (capital and found["rest"][1:2].isupper())
+        else None
+    )
 
 
 def _moment(found: re.Match[str], year: int | None, where: str, dates: Dates) -> datetime:

@@ -69,7 +69,9 @@ class Source:
                 yield line
 
     def too_long(self, line: int) -> InvalidInputError:
-        return InvalidInputError(f"{self.at(line)}: one record is longer than the limit of {MAX_RECORD_CHARS >> 20} MB.")
+        return InvalidInputError(
+            f"{self.at(line)}: one record is longer than the limit of {MAX_RECORD_CHARS >> 20} MB."
+        )
 
     def at(self, line: int) -> str:
         return f"{self.name}, line {line}"
@@ -136,7 +138,7 @@ def _gather(path: Path, stack: ExitStack) -> tuple[list[Source], list[str]]:
 
 
 def _file(path: Path, name: str) -> Source:
-    return Source(name, path.absolute().parent.name, path.stat().st_size, partial(path.open, "rb"))
+    return Source(name, path.absolute().parent.name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _members(packed: Source, prefix: str, stack: ExitStack) -> list[Source]:

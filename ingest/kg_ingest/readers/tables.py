@@ -28,7 +28,9 @@ def find_header(head: str, *, lone_column: bool) -> Header | None:
     best, most = None, 0
     for number, line in enumerate(head.split("\n")[:_HEADER_WITHIN], 1):
         for delimiter in ",;\t|":
-            names = [name.strip() for name in next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True))]
+            names = [
+                name.strip() for name in next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True))
+            ]
             if rows.holds_facts(names):
                 known = len(rows.columns(names, rows.FACT_FIELDS))
             elif rows.holds_messages(names) and not _lacks_one_fact_column(names):

@@ -169,8 +169,7 @@ def _spelled(text: str) -> tuple[datetime, Grain]:
     text = _TWO_DIGIT_YEAR.sub(lambda found: f"{found[1]} {found[3]} {full_year(int(found[4]))}", text)
     # What changes with the default was not written.
     one, other = (
-        parser.parse(text, default=default, tzinfos=_offset)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        parser.parse(text, default=default, tzinfos=_offset) for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
     )
     if one.year != other.year or one.month != other.month or str(one.year) not in text:
         raise ValueError(text)

@@ -37,8 +37,8 @@ _LAYOUTS = [
 ]
 # Each word for a part of the day, with the first hour that it covers.
 _PARTS_OF_DAY = {
-    0: "am vorm morgens vormittags 上午 凌晨 清晨 早上 午前 오전 새벽 ص öö πμ sa pg de dop fm ap дп dn damanhã damadrugada "
-    "delamañana delamadrugada inthemorning dumatin पू सुबह",
+    0: "am vorm morgens vormittags 上午 凌晨 清晨 早上 午前 오전 새벽 ص öö πμ "
+    "sa pg de dop fm ap дп damanhã damadrugada delamañana delamadrugada inthemorning dumatin पू सुबह",
     11: "中午 mittags noon दोपहर",
     12: "pm nachm nachmittags abends 下午 傍晚 午後 오후 저녁 م ös μμ ch ptg du odp em ip пп datarde delatarde "
     "intheafternoon intheevening dusoir अ शाम",
@@ -52,7 +52,9 @@ _NOTICE = re.compile(
     r" (?:changed (?:the|this|their|to)|created (?:the |this )?(?:group|community)|added |removed |pinned a|left$)"
     r"|end-to-end|security code"
 )
-_EDITED = re.compile(r"(?:\u200e<[^<>\n]{5,60}>|<This message was edited>|<[^<>\n]*(?:edit|bearbeitet|modifi|bewerkt)[^<>\n]*>)$")
+_EDITED = re.compile(
+    r"(?:\u200e<[^<>\n]{5,60}>|<This message was edited>|<[^<>\n]*(?:edit|bearbeitet|modifi|bewerkt)[^<>\n]*>)$"
+)
 _ATTACHED = re.compile(r"[^\n]{1,200}\.\w{2,5} [(<][^\W\d][^()<>\n\d]{3,30}[)>]")
 _FILE = re.compile(r"\u200e|[A-Z]{3}-\d{8}-WA|.*(?:attached|angehängt|adjunto|joint|anexado|allegato|bijgevoegd)[)>]$")
 _NO_WORDS = re.compile(
@@ -74,7 +76,7 @@ class _Entry:
 
 
 def find_layout(head: str) -> re.Pattern[str] | None:
-    """The layout of the chat's stamps, if this is a chat: one of the first lines has a stamp, and some have a sender."""
+    """How a chat's stamps are laid out. It is one if an early line has a stamp, and enough have a sender."""
     lines = [line for line in head.split("\n") if line.strip()]
     for line in lines[:5]:
         for layout in _LAYOUTS:
