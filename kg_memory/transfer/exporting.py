@@ -37,10 +37,15 @@ def export(view: View, store: Store, path: Path, format: str | None) -> None:
     if path.exists() and Path(store.location).exists() and path.samefile(store.location):
         raise InvalidInputError(f"{path} is the store itself.")
     with _replacing(path) as out:
-        if format == "jsonl":
-            backup.write(store, view.user_id, out)
-        else:
-            {"graphml": _graphml, "csv": _csv, "markdown": _markdown}[format](view, out)
+        write(view, store, out, format)
+
+
+def write(view: View, store: Store, out: IO[str], format: str) -> None:
+    """`out` must leave line ends as they are."""
+    if format == "jsonl":
+        backup.write(store, view.user_id, out)
+    else:
+        {"graphml": _graphml, "csv": _csv, "markdown": _markdown}[format](view, out)
 
 
 @contextmanager

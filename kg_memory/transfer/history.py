@@ -32,6 +32,7 @@ class _Waiting:
     where: str
     record: StoredEpisode | Entry
     account: str | None
+    secrets: set[str]  # what was masked in it, which its session may repeat
 
 
 class History:
@@ -131,32 +132,35 @@ class History:
             start, end = map(self._bound, (item.start, item.end))
             record = stating.fact_entry(self._engine, self._user, triple, start, end, at, repeatable=True)
             self._speakers.update(name for name in (item.subject, item.object) if self._is_me(name))
-            size = len(item.object)
+            size, secrets = len(item.object), set[str]()
         else:
-            intake = self._intake(item, at, source)
+            intake = self._intake(item, at)
             if not intake.episodes:
                 self._tally.skipped[intake.skipped[0].reason] += 1
                 return
-            record, size = intake.episodes[0], len(item.text)
-            if item.follows and self._last[0] == item.session:
+            record, size, secrets = intake.episodes[0], len(item.text), intake.secrets
+            record = record.model_copy(update={"id": self._id(item, record.text, source)})
+            if item.threaded and self._last[0] == item.session:
                 rank = max(rank, self._last[1])
             self._last = item.session, rank
             self._undated += at is None
             self._speakers.update([item.speaker] if item.speaker and item.role == "user" else [])
         self._accounts.update([item.account] if item.account else [])
-        if not self._spool.put(record.id, rank, size, _Waiting(item.where, record, item.account)):
+        if not self._spool.put(record.id, rank, size, _Waiting(item.where, record, item.account, secrets)):
             self._tally.skipped["given twice"] += 1
 
-    def _intake(self, item: Message, at: datetime | None, source: Source) -> Intake:
+    def _intake(self, item: Message, at: datetime | None) -> Intake:
+        name = None if item.speaker and self._is_me(item.speaker) else item.speaker
+        message = {"role": item.role, "content": item.text, "name": name}
+        redact = self._engine.config.redact
+        return read_messages(message, self._user, self._zone, at, item.session, item.metadata, redact)
+
+    def _id(self, item: Message, redacted: str, source: Source) -> str:
+        """Made from the redacted text, since an id made from a secret could be used to check a guess at it."""
+        parts = *item.key, "" if item.threaded else " ".join(redacted.split())
         # Repeats are counted within a file, so that two exports of one chat in a folder give the same ids.
-        times = 1 if item.unique else self._spool.times_seen(make_id("", source.name, *item.key))
-        message = {
-            "id": make_id("import:", *item.key, times),
-            "role": item.role,
-            "content": item.text,
-            "name": None if item.speaker and self._is_me(item.speaker) else item.speaker,
-        }
-        return read_messages(message, self._user, self._zone, at, item.session, item.metadata)
+        times = 1 if item.unique else self._spool.times_seen(make_id("", source.name, *parts))
+        return make_id("e", self._user, "import", *parts, times)
 
     def _is_me(self, name: str) -> bool:
         return self._me is not None and key(name) == key(self._me)
@@ -197,6 +201,7 @@ def _intakes(messages: Sequence[_Waiting]) -> list[Intake]:
         intake = sessions.setdefault(episode.session_id, Intake())
         intake.episodes.append(episode.model_copy(update={"job": intake.job, "position": len(intake.episodes)}))
         intake.places[episode.id] = place
+        intake.secrets |= waiting.secrets
     return list(sessions.values())
 
 

@@ -151,7 +151,7 @@ def _messages(
             role, text = turn
             yield Message(
                 f"{where}, message {id_[:40]}", (source, name, id_), text.strip(), role, at=at,
-                session=f"{source}:{name}", metadata=metadata, unique=True, follows=True,
+                session=f"{source}:{name}", metadata=metadata, unique=True, threaded=True,
             )  # fmt: skip
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 @dataclass
 class Message:
-    """`key` is the same whenever this message is exported.
+    """`key` and `text` together are the same whenever this message is exported.
 
-    Equal keys in one file are a message that was said twice, unless the key holds an id that is `unique`.
+    The same again in one file is a message that was said twice, unless the key is `unique`.
     """
 
     where: str
@@ -24,7 +24,7 @@ class Message:
     metadata: dict[str, Any] = field(default_factory=dict)
     account: str | None = None  # the file's own user id, where it may hold several users
     unique: bool = False
-    follows: bool = False  # it comes after the message before it, whatever their clocks say
+    threaded: bool = False  # its key alone names it, and it follows the message before it whatever their clocks say
 
 
 @dataclass

@@ -60,9 +60,7 @@ def _entries(source: Source, dates: Dates, at: datetime | None) -> Iterator[Item
                 yield Problem(where, str(error))
         if text and at:
             session, metadata = f"journal:{at.date()}", {"source": "journal"}
-            yield Message(
-                where, ("journal", at.date(), " ".join(text.split())), text, at=at, session=session, metadata=metadata
-            )
+            yield Message(where, ("journal", at.date()), text, at=at, session=session, metadata=metadata)
         elif text:
             yield Skip(f"under the bad date of {source.at(broken)}" if broken else "before the first date")
 

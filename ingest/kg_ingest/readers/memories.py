@@ -32,7 +32,7 @@ def mcp_entity(record: Mapping[str, Any], where: str) -> Iterator[Item]:
             yield Skip("no text")
             continue
         said = first_person(text) if name == "me" else _about(name, text)
-        yield Message(where, ("mcp", name, text), said, metadata={"source": "mcp", "entity": name}, unique=True)
+        yield Message(where, ("mcp", name), said, metadata={"source": "mcp", "entity": name}, unique=True)
 
 
 def mcp_relation(record: Mapping[str, Any], where: str) -> Iterator[Item]:
@@ -58,7 +58,7 @@ def mem0_memory(record: Mapping[str, Any], where: str, dates: Dates) -> Iterator
     metadata = dict(record["metadata"]) if isinstance(record.get("metadata"), dict) else {}
     if said != text:
         metadata.setdefault("mem0_memory", text)
-    yield Message(where, ("mem0", record.get("id"), text), said, role, speaker, at, run, metadata, account, unique=True)
+    yield Message(where, ("mem0", record.get("id")), said, role, speaker, at, run, metadata, account, unique=True)
 
 
 def first_person(note: str) -> str:

@@ -110,7 +110,7 @@ def message(row: Mapping[str, Any], where: str, dates: Dates, around: Conversati
     around.session = session
     metadata = given["metadata"] if isinstance(given.get("metadata"), dict) else {}
     # The id alone will not do: every file counts from 1.
-    key = "row", session, label(given.get("id")), around.at and around.at.isoformat(), role, speaker, text
+    key = "row", session, label(given.get("id")), around.at and around.at.isoformat(), role, speaker
     account = None if speaker else label(given.get("account")) or around.account
     yield Message(where, key, text, role, speaker, around.at, session, metadata, account, unique=bool(key[2]))
 

@@ -107,7 +107,7 @@ def read_chat(source: Source, layout: re.Pattern[str], dates: Dates) -> Iterator
             yield Skip("system line")
         elif text := _words([entry.lines[0][sender.end() :], *entry.lines[1:]]):
             # Android gives no seconds and iOS does, and a chat may be exported from each in turn.
-            key = "whatsapp", at.isoformat(timespec="minutes"), name, text
+            key = "whatsapp", at.isoformat(timespec="minutes"), name
             metadata = {"source": "whatsapp", "title": chat}
             yield Message(where, key, text, "user", name, at, f"whatsapp:{chat}:{at.date()}", metadata)
         else:
