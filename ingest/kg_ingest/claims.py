@@ -73,6 +73,7 @@ class Claim(BaseModel, frozen=True):
     instead: bool = False  # closes the rest of its timeline, even where many values may hold
     correction: bool = False  # what it replaces was never true
     replaces: Mention | None = None
+    near: Mention | None = None  # named just before: if the graph knows it, the object may be its successor
     before: Mention | None = None  # the value that came next
     after: Mention | None = None  # the value that came just before
     target: str = ""  # the id of an earlier claim, whose subject, timeline and object this is about

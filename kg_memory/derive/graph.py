@@ -70,12 +70,21 @@ class Derivation:
         self.timelines: dict[str, list[Assertion]] = {}
         self._touching: dict[str, set[str]] = defaultdict(set)
         self._hidden: set[str] = set()
+        claims = {entry.id: entry.claim for entry in self.entries}
+        self._reworded = {
+            id_: {"relation": kept.relation, "wording": kept.wording}
+            for entry in self.entries
+            if entry.control and entry.control.action == "reword" and (kept := claims.get(entry.control.targets[0]))
+            for id_ in entry.control.targets[1:]
+        }
         self._take(self.entries)
 
     def _take(self, entries: Sequence[Entry]) -> tuple[set[str], set[str]]:
         changed = set()
         for entry in entries:
             if entry.claim:
+                if wording := self._reworded.get(entry.id):
+                    entry = entry.model_copy(update={"claim": entry.claim.model_copy(update=wording)})
                 for assertion in self._resolver.resolve(entry):
                     timeline = self._timeline_of(assertion)
                     self.timelines.setdefault(timeline, []).append(assertion)
@@ -129,4 +138,4 @@ def _gives_own_name(entry: Entry) -> bool:
 
 def _bears_on_the_past(entry: Entry) -> bool:
     """A merge, or the owner's name, changes who was meant in what came before it."""
-    return _gives_own_name(entry) or (entry.control is not None and entry.control.action == "merge")
+    return _gives_own_name(entry) or (entry.control is not None and entry.control.action in ("merge", "reword"))

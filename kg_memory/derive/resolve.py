@@ -19,6 +19,7 @@ Line = tuple[str, str, str]  # subject, relation, scope
 NAMED = "named"
 DATED = ("due_on", "scheduled_for")
 _UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
+_STEPS = frozenset({"opening", "start", "start date", "move", "date", "moving day", "delivery", "trip"})
 _CORRECTABLE = 200  # how many assertions back a correction that names no fact may reach
 
 
@@ -69,6 +70,8 @@ class Resolver:
             yield from self._replacement(entry, claim, speaker, old)
         elif claim.object and vague and claim.aspect in POSITIVE and (known := self._known(claim, subject, speaker)):
             yield self._on(known[0], entry, claim, known[0].object)
+        elif claim.object and (old := self._predecessor(claim, subject, speaker)):
+            yield from self._replacement(entry, claim.model_copy(update={"guessed": True}), speaker, old)
         elif subject and claim.relation:
             yield from self._plain(entry, claim, speaker, subject)
 
@@ -203,6 +206,14 @@ class Resolver:
         spelt = [old for old, was in alike if SequenceMatcher(None, key(was.name), key(right.text)).ratio() > 0.7]
         return next(iter(spelt or [old for old, _ in alike if cues & self._words(old)] or [old for old, _ in alike]), None)
 
+    def _predecessor(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
+        """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
+        if claim.near is None:
+            return None
+        found = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.near)
+        found = [old for old in found if old.claim.kind == "semantic" and not self._entry(old).permanent]
+        return next((old for old in found if old.relation not in ("likes", "dislikes")), None)
+
     def _redated(self, entry: Entry, claim: Claim) -> Iterator[Assertion]:
         """A corrected date goes to the latest fact that had the wrong one, or that the claim's words name."""
         period = claim.start or claim.end
@@ -238,7 +249,10 @@ class Resolver:
         assert claim.object
         nodes = self.registry.find(claim.subject, speaker) if claim.subject.text else []
         if not claim.subject.text:
-            nodes = [self.registry.nodes[old.subject] for old in reversed(self._recent) if old.relation in DATED]
+            ahead = [old.subject if old.relation in DATED else old.object for old in reversed(self._recent) if old.relation in DATED or old.planned]
+            nodes = [self.registry.nodes[id_] for id_ in ahead if id_]
+        if not nodes and claim.subject.noun in _STEPS:  # "the opening has moved": of whatever is planned
+            nodes = [self.registry.nodes[old.object] for old in reversed(self._recent) if old.planned and old.object]
         for node in nodes:
             for relation in DATED:
                 if self._live.get((node.id, relation, "")) and not claim.correction:
@@ -252,17 +266,22 @@ class Resolver:
     def _only_one(self, claim: Claim, line: Line) -> str | None:
         """The value that holds, where the claim calls it only by its kind or by another name: "the Samsung"."""
         mention, live = claim.object, self._live[line]
-        if mention is None or len(live) != 1 or claim.relation != "owns" or not claim.scope:
+        kinds = claim.relation in ("works_at", "studies_at") or (claim.relation == "owns" and claim.scope)
+        if mention is None or len(live) != 1 or not kinds or claim.also:
             return None
         sole = self._catalogue.entry(claim.relation).one_at_a_time(claim.scope)
-        renamed = sole and claim.aspect is Aspect.ENDED and mention.definite
+        renamed = sole and claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "owns"
         return next(iter(live)) if renamed or (not mention.name and claim.aspect is Aspect.HOLDS) else None
 
     def _object(self, claim: Claim, speaker: Node) -> str | None:
         if claim.object is None:
             return None
         new = claim.aspect is Aspect.BEGAN and not claim.object.definite
-        return self.registry.resolve(claim.object, speaker, new=new).id
+        node = self.registry.resolve(claim.object, speaker, new=new)
+        gone = claim.relation == "has_partner" and not claim.object.name and not self._is_live(node.id)
+        if gone and claim.aspect in PRESENT and not claim.inferred:  # a partner with no name is not the last one
+            node = self.registry.resolve(claim.object, speaker, new=True)
+        return node.id
 
     def _neighbour(self, mention: Mention, line: Line, speaker: Node) -> str | None:
         """The value that "before Paris" means. With no words, "before that", it is the one spoken of last."""

@@ -17,6 +17,8 @@ from kg_ingest.english.timing import Sense, dates, reading
 from kg_ingest.english.tokens import Word
 
 _YEARLY = ("birthday", "anniversary")
+_MEASURES = {"weigh": "weight", "earn": "salary"}
+_ROLE_VERBS = {"teach": "teacher", "coach": "coach", "mentor": "mentor", "manage": "manager", "supervise": "manager"}
 _TOP = ("favourite", "favourites", "go-to", "preferred")
 
 
@@ -41,33 +43,17 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
     lowers = [word.lower for word in words]
     if lowers[0] in _TOP:
         return Slot(owner, "favourite", " ".join(word.lemma for word in words[1:] if word.lower != "one"))
-    if (
-        (role := split_role(replace(phrase, words=words, owner=phrase.owner or phrase)))
-        and not role[1]
-        and not phrase.alias
-    ):
+    if (role := split_role(replace(phrase, words=words, owner=phrase.owner or phrase))) and not role[1] and not phrase.alias:
         who = role[0]
-        theirs = (
-            who.link if owner.type in ("person", "pet") or not owner.type and not phrase.attached else "has_contact"
-        )
-        mention = Mention(
-            noun=who.name, wider=who.wider, type="person", owner=owner, link=theirs, definite="new" not in phrase.lowers
-        )
+        theirs = who.link if owner.type in ("person", "pet") or not owner.type and not phrase.attached else "has_contact"
+        mention = Mention(noun=who.name, wider=who.wider, type="person", owner=owner, link=theirs, definite="new" not in phrase.lowers)
         return Slot(owner, theirs, who.name if theirs == "has_contact" else "", "person", mention)
     noun = " ".join(lowers)
-    forms = (
-        [*singulars(noun), words[-1].lemma]
-        if len(words) > 1 and words[-1].lemma in ("deadline", "title")
-        else [*singulars(noun)]
-    )
+    forms = [*singulars(noun), words[-1].lemma] if len(words) > 1 and words[-1].lemma in ("deadline", "title") else [*singulars(noun)]
     for relation in clause.catalogue.values():
         if any(form in relation.nouns for form in forms):
             return Slot(owner, relation.name, "", relation.type)
-    kind = kind_named(noun) or (
-        kind_named(lowers[-1])
-        if len(words) == 2 and lowers[0] in ("work", "daily", "mobile", "home", "personal", "production", "primary")
-        else None
-    )
+    kind = kind_named(noun) or (kind_named(lowers[-1]) if len(words) == 2 and lowers[0] in ("work", "daily", "mobile", "home", "personal", "production", "primary") else None)
     if kind and kind.relation and kind.type not in ("pet", "club", "property") or kind and kind.name == "gym":
         return Slot(owner, kind.relation, kind.scope, kind.type if kind.type != "club" else "organization")
     if phrase.vague or words[-1].name or split_pet(phrase) or split_role(phrase):
@@ -80,17 +66,9 @@ def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]
     words = phrase.core
     for preposition, other in phrase.attached:
         dated = words[-1].lemma in ("deadline", "date", "budget", "owner", "lead", "name")
-        if (
-            preposition in ("for", "of", "at", "on")
-            and (other.is_name or dated or other.kind and other.kind.type == "project")
-            and not other.pronoun
-        ):
+        if preposition in ("for", "of", "at", "on") and (other.is_name or dated or other.kind and other.kind.type == "project") and not other.pronoun:
             return clause.mention(other), words
-    if (
-        len(words) > 1
-        and words[-1].lemma in ("deadline", "budget", "owner")
-        and words[0].lower not in ("due", "monthly", "weekly")
-    ):
+    if len(words) > 1 and words[-1].lemma in ("deadline", "budget", "owner") and words[0].lower not in ("due", "monthly", "weekly"):
         return clause.mention(Phrase(words[:-1], "the", start=phrase.start)), words[-1:]
     if words[-1].lemma == "contact" and "there" in clause.frame.adverbs and (firm := clause.discourse.latest("organization")):
         return firm, words
@@ -111,6 +89,16 @@ def read_attribute(clause: Clause) -> list[Claim]:
     if (role := frame.after("as")) and frame.direct and not frame.direct[0].pronoun and (slot := slot_of(replace(role[0], determiner=""), clause)):
         if slot.listed and slot.relation != "works_as" and (role[0].owner or slot.relation == "has_client" or "new" in role[0].lowers) and frame.verb not in VERBS["drop"] | {"overtake", "replace", "succeed"}:
             return fill(slot, frame.direct, clause, "begin" if frame.tense == "past" or frame.perfect else "state")
+    if (role := frame.after("as")) and frame.verb in ("take", "start", "join", "step", "come") and not frame.direct and role[0].owner and not clause.first_person:
+        if (slot := slot_of(role[0], clause)) and slot.role:  # "she has taken over as my doctor"
+            return fill(slot, frame.subjects, clause, "begin")
+    if frame.verb in _MEASURES and clause.people and (amounts := [p for a in frame.arguments for p in a.phrases if p.words[0].tag == "CD"]):
+        return fill(Slot(clause.people[0], "attribute", _MEASURES[frame.verb], listed=False), amounts[:1], replace(clause, frame=replace(frame, tense="present" if not dates(frame) else frame.tense)))
+    if frame.verb in _ROLE_VERBS and frame.direct and frame.direct[0].pronoun == "me" and clause.subject and clause.subject.is_name:
+        role_name = _ROLE_VERBS[frame.verb]
+        link = "reports_to" if role_name == "manager" else "has_contact"
+        person = Mention(noun=role_name, type="person", owner=SPEAKER, link=link)
+        return fill(Slot(SPEAKER, link, "" if link == "reports_to" else role_name, "person", person), frame.subjects, clause)
     if frame.verb == "deal" and (people := frame.after("with")) and (firm := clause.discourse.latest("organization")):
         contact = Mention(noun="contact", type="person", owner=firm, link="has_contact")
         return fill(Slot(firm, "has_contact", "contact", "person", contact), people[:1], clause)
@@ -129,38 +117,22 @@ def _read_copula(clause: Clause) -> list[Claim]:
     values = [member for phrase in frame.direct for member in phrase.expanded()]
     if (
         values
-        and (
-            subject.pronoun
-            or subject.is_name
-            or subject.alias
-            or subject.kind
-            and not kind_named(subject.lowers[-1])
-            or values[0].lowers[0] in _TOP
-            or subject.bare
-        )
+        and (subject.pronoun or subject.is_name or subject.alias or subject.kind and not kind_named(subject.lowers[-1]) or values[0].lowers[0] in _TOP or subject.bare)
         and (values[0].owner or values[0].determiner == "the" or "new" in values[0].lowers or values[0].lowers in (["home"], ["boss"], ["foreman"]) or values[0].lowers[0] in _TOP)
     ):
-        described = replace(
-            values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases]
-        )
-        if (
-            (slot := slot_of(described, clause))
-            and slot.listed
-            and not (subject.pronoun in ("i", "we") and not values[0].owner)
-        ):
+        described = replace(values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases])
+        if (slot := slot_of(described, clause)) and slot.listed and not (subject.pronoun in ("i", "we") and not values[0].owner):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
+    if subject.head in ("replacement", "successor") and values and (was := clause.discourse.name_before(None)):
+        return clause.claim(SPEAKER, "", clause.mention(values[0]), "begin", replaces=was, guessed=True, planned=False)
     if subject.pronoun == "i" and len(values) == 1 and _is_own_name(values[0], clause):
         return give_name(clause, subject, values)
     slot = slot_of(subject, clause)
     if slot and slot.relation == "works_as" and not values and (firm := frame.after("at", "with")):
         return fill(Slot(slot.subject, "works_at", "", "organization"), firm, clause)
     if slot is None:
-        return (
-            _schedule(clause, subject)
-            if not values or values[0].lowers[-1] in _SCHEDULING
-            else _describe(clause, subject, values)
-        )
+        return _schedule(clause, subject) if not values or values[0].lowers[-1] in _SCHEDULING else _describe(clause, subject, values)
     linked = frame.after("on", "with", "in", "at", "to") if slot.listed or not dates(frame) else []
     named = frame.verb in ("call", "name")
     if named and (slot.role or not slot.listed):
@@ -168,19 +140,9 @@ def _read_copula(clause: Clause) -> list[Claim]:
     if slot.relation == "named":
         return give_name(clause, subject.owner, values) if not slot.subject.speaker else fill(slot, values, clause)
     scheduling = not values or values[0].lowers[-1] in _SCHEDULING
-    if (
-        scheduling
-        and slot.scope.split()[-1:] not in [[word] for word in _YEARLY]
-        and slot.type != "date"
-        and (claims := _schedule(clause, subject))
-    ):
+    if scheduling and slot.scope.split()[-1:] not in [[word] for word in _YEARLY] and slot.type != "date" and (claims := _schedule(clause, subject)):
         return claims
-    return fill(
-        slot,
-        [] if values and scheduling else values or (linked if not slot.role else []),
-        clause,
-        former=is_former(subject),
-    )
+    return fill(slot, [] if values and scheduling else values or (linked if not slot.role else []), clause, former=is_former(subject))
 
 
 def _is_own_name(phrase: Phrase, clause: Clause) -> bool:
@@ -195,9 +157,7 @@ def _is_own_name(phrase: Phrase, clause: Clause) -> bool:
 _SCHEDULING = ("due", "scheduled", "booked", "set", "planned", "confirmed")
 
 
-def fill(
-    slot: Slot, values: list[Phrase], clause: Clause, sense: Sense = "state", *, former: bool = False
-) -> list[Claim]:
+def fill(slot: Slot, values: list[Phrase], clause: Clause, sense: Sense = "state", *, former: bool = False) -> list[Claim]:
     """Claims that give a timeline the values, or else the clause's date as its value."""
     frame = clause.frame
     if not values:
@@ -214,7 +174,11 @@ def fill(
             fields["aspect"] = Aspect.FORMER if frame.tense == "present" or not dates(frame) else Aspect.HELD
         if slot.relation == "favourite" and not slot.scope and (kind := phrase.kind):
             fields["scope"] = kind.nouns[0]
-        if slot.relation == "owns" and len(values) == 1 and clause.subject and "other" not in clause.subject.lowers:
+        if slot.relation == "lives_with" and len(values) == 1 and any("new" in p.lowers for p in frame.every_phrase()):
+            fields["instead"] = True
+        if slot.scope == "bicycle" and phrase.kind and phrase.kind.type == "vehicle":
+            fields["scope"] = phrase.kind.scope
+        elif slot.relation == "owns" and len(values) == 1 and clause.subject and "other" not in clause.subject.lowers:
             fields["instead"] = frame.tense == "present" and not frame.negated and not former
         claims += clause.claim(slot.subject, slot.relation, value, sense, **fields)
     return claims
@@ -222,6 +186,8 @@ def fill(
 
 def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
     words = phrase.core if phrase.count is None or slot.listed else phrase.words
+    if phrase.vague and not phrase.alias and phrase.words[0].tag != "CD" or phrase.lowers == ["one"]:
+        return None
     if slot.role:
         if fit(phrase, "person", clause.discourse) is Fit.NO or not (person := clause.mention(phrase, "person")):
             return None
@@ -238,47 +204,16 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
         if amount:
             return Mention(name=spelled(words), type="amount")
         colour = phrase.kind and phrase.kind.name == "colour"
-        owned = (
-            clause.subject is None
-            or clause.subject.owner is not None
-            or "new" in clause.subject.lowers
-            or not slot.subject.speaker
-        )
-        if (
-            phrase.is_name
-            and (owned or clause.subject and clause.subject.bare)
-            or colour
-            and owned
-            or (owned and phrase.bare and not phrase.adjectival and not phrase.vague)
-        ):
+        owned = clause.subject is None or clause.subject.owner is not None or "new" in clause.subject.lowers or not slot.subject.speaker
+        if phrase.is_name and (owned or clause.subject and clause.subject.bare) or colour and owned or (owned and phrase.bare and not phrase.adjectival and not phrase.vague):
             return Mention(name=spelled(words), type="value")
         return None
     if slot.relation == "favourite":
-        return (
-            None
-            if phrase.vague
-            else clause.mention(phrase, "")
-            if phrase.pronoun
-            else Mention(name=spelled(phrase.words), type="value")
-        )
-    if (
-        amount
-        and phrase.kind is None
-        or phrase.adjectival
-        and not phrase.is_name
-        and not phrase.kind
-        and not rare_kind(phrase)
-    ):
+        return None if phrase.vague else clause.mention(phrase, "") if phrase.pronoun else Mention(name=spelled(phrase.words), type="value")
+    if amount and phrase.kind is None or phrase.adjectival and not phrase.is_name and not phrase.kind and not rare_kind(phrase):
         return None
-    needed = (
-        Fit.EVIDENT
-        if slot.type in ("occupation", "vehicle", "device", "diet") and not phrase.is_name and clause.frame.verb != "be"
-        else Fit.POSSIBLE
-    )
-    if fit(phrase, slot.type, clause.discourse) < needed or (
-        slot.type in ("vehicle", "device", "service", "tool")
-        and not (phrase.kind or any(w.name for w in words) or rare_kind(phrase))
-    ):
+    needed = Fit.EVIDENT if slot.type in ("occupation", "vehicle", "device", "diet") and not phrase.is_name and clause.frame.verb != "be" else Fit.POSSIBLE
+    if fit(phrase, slot.type, clause.discourse) < needed or (slot.type in ("vehicle", "device", "service", "tool") and not (phrase.kind or any(w.name for w in words) or rare_kind(phrase))):
         return None
     return clause.mention(phrase, slot.type)
 
@@ -288,28 +223,14 @@ def _time_as_value(slot: Slot, clause: Clause, sense: Sense) -> list[Claim]:
     yearly = slot.scope.endswith(_YEARLY)
     if slot.type == "date" or yearly:
         found = target_date(clause)
-        said = found and (
-            found.reading("future" if not yearly and frame.verb != "be" else None)
-            if not found.has_year
-            else found.reading()
-        )
+        said = found and (found.reading("future" if not yearly and frame.verb != "be" else None) if not found.has_year else found.reading())
         if not found or not said:
             return []
         said = reading(found, frame) if frame.verb == "be" and frame.tense == "past" else said
         text = said.first.iso()[-5:] if yearly and not said.first.coarse else said.first.iso()  # type: ignore[union-attr]
         if yearly and said and said.first.coarse and not found.has_year:
             text = f"{said.first.start:%B}"
-        return [
-            _dated(
-                clause,
-                slot.subject,
-                slot.relation,
-                text,
-                scope=slot.scope,
-                guessed=not yearly and slot.relation != "due_on",
-                during=None if yearly or not said else said.first,
-            )
-        ]
+        return [_dated(clause, slot.subject, slot.relation, text, scope=slot.scope, guessed=not yearly and slot.relation != "due_on", during=None if yearly or not said else said.first)]
     habit = [word for word in frame.times if word.time and (word.time.role == "recurring" or not word.time.has_date)]
     if habit and slot.relation == "attribute":
         chosen = [word for word in habit if word.lemma != "not" and not word.lower.startswith("from ")] or habit
@@ -326,15 +247,9 @@ def _without_lead(word: Word) -> str:
 def target_date(clause: Clause) -> TimePhrase | None:
     """Of "from 3 May to 9 May" or "today, to 9 May", the date that something is now set for."""
     found = [phrase for phrase in dates(clause.frame) if phrase.role != "duration"]
-    chosen = next(
-        (phrase for phrase in found if phrase.lead.split()[:1] in (["to"], ["for"], ["until"])),
-        found[-1] if found else None,
-    )
+    chosen = next((phrase for phrase in found if phrase.lead.split()[:1] in (["to"], ["for"], ["until"])), found[-1] if found else None)
     if chosen and chosen.role == "range" and clause.frame.verb != "be":
-        past, future = (
-            replace(said, first=said.last, last=None) if said and said.last else said
-            for said in (chosen.past, chosen.future)
-        )
+        past, future = (replace(said, first=said.last, last=None) if said and said.last else said for said in (chosen.past, chosen.future))
         return replace(chosen, role="at", past=past, future=future)
     return chosen
 
@@ -342,27 +257,14 @@ def target_date(clause: Clause) -> TimePhrase | None:
 def _dated(clause: Clause, subject: Mention, relation: str, text: str, **fields: Any) -> Claim:
     frame = clause.frame
     original = frame.tense == "past" and frame.verb == "be" and bool(frame.adverbs & {"originally", "initially"})
-    return Claim(
-        subject=subject,
-        relation=relation,
-        object=Mention(name=text, type="date"),
-        aspect=Aspect.FORMER if original else Aspect.DENIED if frame.negated else Aspect.HOLDS,
-        importance=clause.catalogue.entry(relation).importance,
-        span=(frame.start, frame.end),
-        **fields,
-    )
+    return Claim(subject=subject, relation=relation, object=Mention(name=text, type="date"), aspect=Aspect.FORMER if original else Aspect.DENIED if frame.negated else Aspect.HOLDS, importance=clause.catalogue.entry(relation).importance, span=(frame.start, frame.end), **fields)
 
 
 def _schedule(clause: Clause, subject: Phrase) -> list[Claim]:
     """As in "The demo is on the 27th", "the report is due Friday"."""
     frame = clause.frame
     due = any(phrase.lowers[-1] == "due" for phrase in frame.direct)
-    if (
-        frame.after("in", "at", "with")
-        and not due
-        and not (subject.kind and subject.kind.type == "occasion")
-        or subject.pronoun in ("i", "we", "he", "she", "they", "you")
-    ):
+    if frame.after("in", "at", "with") and not due and not (subject.kind and subject.kind.type == "occasion") or subject.pronoun in ("i", "we", "he", "she", "they", "you"):
         return []
     if (subject.vague and not subject.pronoun) or (subject.pronoun and frame.tense == "past"):
         return []
@@ -373,12 +275,7 @@ def reschedule(clause: Clause, thing: Phrase, relation: str = "scheduled_for") -
     frame, found = clause.frame, target_date(clause)
     if found is None or found.role == "since":
         return []
-    past = (
-        frame.verb == "be"
-        and frame.tense == "past"
-        and relation != "due_on"
-        and not frame.adverbs & {"originally", "initially"}
-    )
+    past = frame.verb == "be" and frame.tense == "past" and relation != "due_on" and not frame.adverbs & {"originally", "initially"}
     said = found.reading("past" if past else "future")
     if said and past and clause.correcting:
         cues = tuple(word.lemma for word in thing.core)
@@ -403,17 +300,7 @@ def occasion(phrase: Phrase, clause: Clause) -> Mention | None:
     if phrase.pronoun:
         return clause.mention(phrase)
     for _, other in phrase.attached:
-        if other.is_name and phrase.head in (
-            "move",
-            "start",
-            "date",
-            "job",
-            "trip",
-            "order",
-            "offer",
-            "relocation",
-            "plan",
-        ):
+        if other.is_name and phrase.head in ("move", "start", "date", "job", "trip", "order", "offer", "relocation", "plan"):
             return clause.mention(other)
     words = phrase.core
     if (split_role(phrase) or (phrase.kind and phrase.kind.type == "occupation")) and not phrase.owner:
@@ -444,30 +331,17 @@ def _describe(clause: Clause, subject: Phrase, values: list[Phrase]) -> list[Cla
     thing, value = clause.mention(subject), values[0]
     if thing is None or clause.frame.negated:
         return []
-    if clause.frame.verb in ("call", "name") or (thing.type == "pet" and not thing.name and value.is_name and not value.kind
-    ):
+    if clause.frame.verb in ("call", "name") or (thing.type == "pet" and not thing.name and value.is_name and not value.kind):
         return give_name(clause, subject, values)
     first = value.words[0].lower
-    if (
-        first.isdigit()
-        and value.lowers[1:] in ([], ["years", "old"])
-        and len(first) < 3
-        and (thing.type in ("person", "pet") or thing.name)
-    ):
+    if first.isdigit() and value.lowers[1:] in ([], ["years", "old"]) and len(first) < 3 and (thing.type in ("person", "pet") or thing.name):
         return clause.claim(thing, "attribute", Mention(name=first, type="amount"), scope="age")
     if thing.type == "vehicle" and first.isdigit() and len(first) == 4 and len(value.words) == 1:
         return clause.claim(thing, "attribute", Mention(name=first, type="amount"), scope="model year")
     if thing.type in ("vehicle", "device") and value.kind and value.kind.name == "colour":
         return clause.claim(thing, "attribute", Mention(name=spelled(value.core), type="value"), scope="colour")
     if (pet := split_pet(value)) and thing.name and thing.type in ("pet", ""):
-        described = Mention(
-            name=thing.name,
-            noun=spelled(pet[1]).lower(),
-            wider=(pet[0].nouns[0], "pet"),
-            type="pet",
-            owner=thing.owner or SPEAKER,
-            link="has_pet",
-        )
+        described = Mention(name=thing.name, noun=spelled(pet[1]).lower(), wider=(pet[0].nouns[0], "pet"), type="pet", owner=thing.owner or SPEAKER, link="has_pet")
         return clause.claim(described.owner or SPEAKER, "has_pet", described, label=described.noun)
     return []
 
@@ -500,9 +374,7 @@ def _read_label(clause: Clause) -> list[Claim]:
     if slot and slot.listed and not slot.role and (values := frame.after("on", "with", "in", "at")):
         return fill(slot, values, clause)
     if first.kind and first.kind.type == "occasion" or words[-1].lemma in ("dentist", "doctor", "deadline"):
-        if slot and (
-            claims := _time_as_value(replace(slot, scope=" ".join(word.lemma for word in words)), clause, "state")
-        ):
+        if slot and (claims := _time_as_value(replace(slot, scope=" ".join(word.lemma for word in words)), clause, "state")):
             return claims
         return reschedule(clause, first) if first.determiner != "no" else []
     return []

@@ -9,7 +9,7 @@ from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.attributes import due_anything, fill, occasion, reschedule, slot_of
 from kg_ingest.english.clause import ANYONE, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
-from kg_ingest.english.lexicon import Kind, kind_named
+from kg_ingest.english.lexicon import KINDS, Kind, kind_named
 from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.phrasings import details
@@ -18,15 +18,7 @@ from kg_ingest.english.timing import Sense, dates, timing
 
 _HAVING = ("have", "own", "keep")
 _HABITS = {"smoke": "smoking", "vape": "vaping", "drink": "drinking", "gamble": "gambling"}
-_HABIT_NOUNS = {
-    "smoker": "smoking",
-    "cigarette": "smoking",
-    "cigs": "smoking",
-    "vape": "vaping",
-    "vaper": "vaping",
-    "alcohol": "drinking",
-    "booze": "drinking",
-}
+_HABIT_NOUNS = {"smoker": "smoking", "cigarette": "smoking", "cigs": "smoking", "vape": "vaping", "vaper": "vaping", "alcohol": "drinking", "booze": "drinking"}
 _PASTIMES = {
     "run": "running", "swim": "swimming", "climb": "climbing", "cycle": "cycling", "knit": "knitting", "paint": "painting",
     "row": "rowing", "surf": "surfing", "ski": "skiing", "hike": "hiking", "box": "boxing", "bake": "baking", "sew": "sewing",
@@ -42,17 +34,9 @@ def read_having(clause: Clause) -> list[Claim]:
     getting = frame.does("acquire") or frame.does("start") or (frame.verb == "take" and frame.tense == "past")
     if not (getting or frame.verb in _HAVING or not frame.verb):
         return []
-    sense: Sense = (
-        "begin"
-        if getting
-        and not (frame.verb == "get" and not clause.discourse.claims and not dates(frame)
-            and not frame.adverbs & {"just", "finally", "instead"}
-            and not frame.subjects
-        )
-        else "state"
-    )
+    sense: Sense = "begin" if getting and not (frame.verb == "get" and not any(claim.aspect is Aspect.ENDED for claim in clause.discourse.claims) and not dates(frame) and not frame.adverbs & {"just", "finally", "instead"} and not frame.subjects) else "state"
     if sense == "state" and frame.verb == "get":
-        clause = replace(clause, frame=replace(frame, tense="present"))
+        clause = replace(clause, frame=replace(frame, tense="present", perfect=False))
     argument = next((a for a in frame.arguments if a.phrases), None)
     if argument is None or (argument.preposition and not getting) or (argument.preposition in ("at", "from", "in")):
         return []
@@ -61,10 +45,7 @@ def read_having(clause: Clause) -> list[Claim]:
         for subject in clause.people:
             found = _have(clause, subject, phrase, sense)
             if place or len(argument.phrases) > 1 or phrase.group:
-                found = [
-                    claim.model_copy(update={"also": claim.also or place > 0, "span": (phrase.start, phrase.end)})
-                    for claim in found
-                ]
+                found = [claim.model_copy(update={"also": claim.also or place > 0, "span": (phrase.start, phrase.end)}) for claim in found]
             extra = details(frame, argument) if frame.verb and sense == "begin" else ()
             found = [claim.model_copy(update={"details": extra}) for claim in found]
             claims += denied(found) if phrase.determiner == "no" else found
@@ -74,22 +55,14 @@ def read_having(clause: Clause) -> list[Claim]:
 def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> list[Claim]:
     frame = clause.frame
     none = phrase.determiner == "no" or frame.negated
-    if phrase.pronoun or (not frame.verb and not (none or phrase.group or phrase.count or "new" in phrase.lowers)):
+    if phrase.pronoun or (not frame.verb and not (none or phrase.group or phrase.count or "new" in phrase.lowers or _is_news(clause, phrase))):
         return []
     if phrase.head in ("allergy", "intolerance"):
         relation = "allergic_to" if phrase.head == "allergy" else "intolerant_to"
         cause = phrase.core[:-1]
         if cause or none:
-            value = (
-                Mention(noun=spelled(cause).lower(), type="allergen")
-                if cause and cause[0].lower not in ("food", "known")
-                else None
-            )
-            return (
-                clause.claim(subject, relation, value, sense, label="" if value else "allergies")
-                if value or none
-                else []
-            )
+            value = Mention(noun=spelled(cause).lower(), type="allergen") if cause and cause[0].lower not in ("food", "known") else None
+            return clause.claim(subject, relation, value, sense, label="" if value else "allergies") if value or none else []
     value = clause.mention(phrase)
     if value is None:
         return []
@@ -97,12 +70,10 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         return _have_someone(clause, subject, phrase, value, sense)
     kind = phrase.kind or (phrase.alias.kind if phrase.alias else None)
     kind = (rare_kind(phrase) if phrase.is_name or "instead" in frame.adverbs else None) or kind
-    if (
-        kind is None
-        or not kind.relation
-        or kind.type in ("occupation", "language", "drink")
-        or (kind.type == "hobby" and frame.verb in ("have", "get", "buy"))
-    ):
+    ended = next((claim.object for claim in reversed(clause.discourse.claims[-2:]) if claim.aspect is Aspect.ENDED), None)
+    if kind is None and value.name and sense == "begin" and ended and frame.verb != "join":  # "sold the Vivaro, got a Kamiq"
+        return clause.claim(subject, "owns", value, sense, near=ended)
+    if kind is None or not kind.relation or kind.type in ("occupation", "language", "drink") or (kind.type == "hobby" and frame.verb in ("have", "get", "buy")):
         return []
     if kind.type == "habit":
         return clause.claim(subject, "habit", _habit(phrase), sense, **_habit_words(_habit(phrase)))
@@ -124,6 +95,13 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
     return clause.of_kind(subject, kind, value, sense, **fields)
 
 
+def _is_news(clause: Clause, phrase: Phrase) -> bool:
+    """Whether a name with no verb says what the speaker has now: "Neovim from today", "a tortoise, too"."""
+    frame, kind = clause.frame, phrase.kind
+    marked = bool(frame.adverbs & {"now", "these days", "instead", "full time", "from now on", "too"}) or any(p.role != "at" or p.lead for p in dates(frame))
+    return kind is not None and marked and (kind.brands and phrase.is_name or kind.type in ("pet", "medicine"))
+
+
 def _have_someone(clause: Clause, subject: Mention, phrase: Phrase, value: Mention, sense: Sense) -> list[Claim]:
     frame = clause.frame
     if phrase.owner or phrase.determiner == "the":
@@ -131,30 +109,14 @@ def _have_someone(clause: Clause, subject: Mention, phrase: Phrase, value: Menti
     scope = value.noun if value.link == "has_contact" else ""
     if phrase.determiner == "no" or frame.negated:
         whole = value.noun in ("child", "pet", "sibling", "partner", "girlfriend", "boyfriend")
-        return clause.claim(
-            subject,
-            value.link,
-            None if whole else Mention(noun=value.noun, wider=value.wider),
-            label=phrase.words[-1].lower,
-            scope=scope,
-            wording=("has", "had"),
-        )
+        return clause.claim(subject, value.link, None if whole else Mention(noun=value.noun, wider=value.wider), label=phrase.words[-1].lower, scope=scope, wording=("has", "had"))
     if phrase.plural and not phrase.group:
         amount = Mention(name=spelled(phrase.words).lower(), type="amount")
         return clause.claim(subject, value.link, amount, label=value.noun, wording=("has", "had"), aspect=Aspect.HOLDS)
     born = value.link == "has_child" and frame.tense == "past"
     sense = "begin" if born or "new" in phrase.lowers else sense
     value = value.model_copy(update={"owner": subject})
-    return clause.claim(
-        subject,
-        value.link,
-        value,
-        sense,
-        label=value.noun,
-        scope=scope,
-        cues=("born",) if born else (frame.verb,),
-        planned=frame.tense == "future" or frame.progressive,
-    )
+    return clause.claim(subject, value.link, value, sense, label=value.noun, scope=scope, cues=("born",) if born else (frame.verb,), planned=frame.tense == "future" or frame.progressive)
 
 
 def read_liking(clause: Clause) -> list[Claim]:
@@ -178,27 +140,12 @@ def read_pastime(clause: Clause) -> list[Claim]:
     frame = clause.frame
     direct = [phrase for phrase in frame.direct if not phrase.vague]
     simple = frame.tense == "present" and not frame.progressive and not frame.perfect
-    if not (
-        frame.outer
-        or simple
-        or frame.perfect
-        and dates(frame)
-        or frame.negated
-        or frame.tense == "past"
-        and any(p.role == "range" or p.length for p in dates(frame))
-    ):
+    if not (frame.outer or simple or frame.perfect and dates(frame) or frame.negated or frame.tense == "past" and any(p.role == "range" or p.length for p in dates(frame))):
         return []
     if frame.verb in _HABITS and not (frame.after("in", "at") and frame.verb == "drink") and (not direct or direct[0].kind and direct[0].kind.type == "habit"):
         value = Mention(noun=_HABITS[frame.verb], type="habit")
-        return [
-            claim for person in clause.people for claim in clause.claim(person, "habit", value, **_habit_words(value))
-        ]
-    if (
-        frame.verb in _PASTIMES
-        and not direct
-        and not frame.imperative
-        and not frame.after("in", "with", "out", "into", "on", "to")
-    ):
+        return [claim for person in clause.people for claim in clause.claim(person, "habit", value, **_habit_words(value))]
+    if frame.verb in _PASTIMES and not direct and not frame.imperative and not frame.after("in", "with", "out", "into", "on", "to"):
         value = Mention(noun=_PASTIMES[frame.verb], type="hobby", wider=("hobby",))
         return [claim for person in clause.people for claim in clause.claim(person, "hobby", value)]
     return []
@@ -237,47 +184,29 @@ def read_switch(clause: Clause) -> list[Claim]:
     frame, subject = clause.frame, clause.subject
     if frame.verb == "take" and frame.has("over") and (old := frame.after("from")) and not frame.direct:
         return _replace(clause, frame.subjects, old, ANYONE)
-    if (
-        frame.verb in ("replace", "succeed", "dethrone", "overtake")
-        and not frame.after("with")
-        and frame.direct
-        and not clause.first_person
-    ):
+    if frame.verb in ("replace", "succeed", "dethrone", "overtake") and not frame.after("with") and frame.direct and not clause.first_person:
         return _replace(clause, frame.subjects, frame.direct, ANYONE)
     if frame.verb in ("replace", "succeed") and frame.passive:
         return _replace(clause, frame.after("by", "with"), frame.subjects, ANYONE)
+    if frame.direct and frame.direct[0].kind is KINDS["occasion"] and any(phrase.lead == "to" for phrase in dates(frame)):
+        return reschedule(clause, frame.direct[0])
     if not (frame.does("switch") or frame.does("vary") or frame.does("postpone")):
         return []
     new = frame.after("to") or (frame.after("for", "with") if frame.direct or frame.verb == "swap" else [])
+    if frame.verb == "leave" and not frame.direct:
+        return []
     direct = [phrase for phrase in frame.direct if phrase.pronoun not in ("me", "us")]
     if frame.verb in ("sell", "quit", "drop", "leave", "dump") and new and new[0].words[0].tag == "CD" and direct:
         return []
-    changed = (
-        direct[0]
-        if direct
-        else subject
-        if subject and not clause.people or subject and split_role(subject) and frame.verb == "change"
-        else None
-    )
-    if changed and not new and frame.does("postpone") and dates(frame) and (moved := _postponed(clause, changed)):
-        return moved
+    changed = direct[0] if direct else subject if subject and not clause.people or subject and split_role(subject) and frame.verb == "change" else None
+    if not new and frame.does("postpone") and _sets_a_date(clause):
+        return _postponed(clause, changed) if changed else due_anything(clause) if not frame.subjects else []
     typed = bool(new and _typed(new[0]) and new[0].is_name)
     if changed and (slot := slot_of(changed, clause)) and (slot.listed or not (frame.after("for", "with") or typed)):
         if claims := fill(slot, new or (frame.direct if not direct else []), clause, "begin"):
             old = frame.after("from")
-            was = (
-                clause.mention(old[0], slot.type)
-                if old and slot.listed
-                else Mention(name=spelled(old[0].words), type="amount")
-                if old
-                else None
-            )
-            return [
-                claim.model_copy(
-                    update={"replaces": was, "instead": True, "planned": claim.planned and not frame.imperative}
-                )
-                for claim in claims
-            ]
+            was = clause.mention(old[0], slot.type) if old and slot.listed else Mention(name=spelled(old[0].words), type="amount") if old else None
+            return [claim.model_copy(update={"replaces": was, "instead": True, "planned": claim.planned and not frame.imperative}) for claim in claims]
     if not new or not frame.does("switch"):
         return []
     old = frame.after("from", "off") or [phrase for phrase in direct if phrase.head not in ("number", "job", "account", "everything")]
@@ -289,11 +218,16 @@ def read_switch(clause: Clause) -> list[Claim]:
     return _replace(clause, new, old, owner)
 
 
+def _sets_a_date(clause: Clause) -> bool:
+    """Whether a date is where something moves to, and not when it moved."""
+    frame = clause.frame
+    plainly = frame.verb not in ("move", "change", "set", "shift") or bool(frame.adverbs & {"again", "now"})
+    return any(phrase.lead in ("to", "for", "until") or phrase.role == "range" or (plainly and phrase.past != phrase.future) for phrase in dates(frame))
+
+
 def _postponed(clause: Clause, thing: Phrase) -> list[Claim]:
     slot = slot_of(thing, clause)
-    if slot and (
-        slot.type == "date" and not slot.subject.speaker or slot.relation == "attribute" and not dates(clause.frame)
-    ):
+    if slot and (slot.type == "date" and not slot.subject.speaker or slot.relation == "attribute" and not dates(clause.frame)):
         return fill(slot, [], clause)
     if thing.head in ("start", "date") and len(thing.core) <= 2 and not thing.attached:  # "they pushed my start"
         firm = clause.subject if clause.subject and clause.subject.is_name else None
@@ -307,11 +241,7 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
         return []
     frame = clause.frame
     kind = _typed(new[0]) or (_typed(old[0]) if old else None) or rare_kind(new[0])
-    kind = (
-        kind
-        if kind and kind.relation and kind.type != "pet" and not (looks_like_firm(new[0]) and kind.type != "service")
-        else None
-    )
+    kind = kind if kind and kind.relation and kind.type != "pet" and not (looks_like_firm(new[0]) and kind.type != "service") else None
     expected = {"club": "organization"}.get(kind.type, kind.type) if kind else ""
     value = clause.mention(new[0], expected)
     was = clause.mention(old[0], expected) if old and not old[0].vague and not (kind and _is_its_noun(old[0])) else None
@@ -323,36 +253,27 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
         scope = value.noun if value.link == "has_contact" else ""
         return clause.claim(subject, value.link, value, "begin", label=value.noun, scope=scope)
     if kind and subject is not ANYONE:
-        scope = (
-            "morning" if kind.type == "drink" and any("morning" in word.lower for word in frame.times) else kind.scope
-        )
-        return clause.of_kind(
-            subject,
-            kind,
-            value,
-            "begin",
-            replaces=was,
-            instead=was is None and bool(kind.scope) and frame.verb != "go",
-            scope=scope,
-            guessed=was is not None,
-        )
+        scope = "morning" if kind.type == "drink" and any("morning" in word.lower for word in frame.times) else kind.scope
+        return clause.of_kind(subject, kind, value, "begin", replaces=was, instead=was is None and bool(kind.scope) and frame.verb != "go", scope=scope, guessed=was is not None)
     relation = ""
     if subject is not ANYONE and value.name:
         if looks_like_firm(new[0]) or (old and looks_like_firm(old[0])):
             relation = "works_at"
         elif frame.verb in ("move", "leave") and fit(new[0], "place", clause.discourse) is Fit.EVIDENT:
             relation = "lives_in"
-        elif frame.verb in ("switch", "migrate", "upgrade") and not frame.has("back"):
+        elif frame.verb in ("switch", "migrate", "upgrade", "port", "change", "swap") and not frame.has("back"):
             relation = "uses"
         if relation in ("works_at", "lives_in"):
             type_ = clause.catalogue[relation].type
             value, was = clause.mention(new[0], type_), clause.mention(old[0], type_) if was else None
     if relation == "lives_in" and frame.verb == "move" and not frame.direct and not frame.passive:
         return []  # the catalogue reads a move, with all that comes with it
-    claims = clause.claim(subject, relation, value, "begin", replaces=was, guessed=True)
+    relation = "" if relation == "lives_in" and frame.verb == "move" and frame.direct else relation
+    near = clause.discourse.name_before(value) if was is None and value.name else None
+    claims = clause.claim(subject, relation, value, "begin", replaces=was, near=near, guessed=True)
     if relation == "works_at" and (job := frame.after("as")):
         claims += clause.claim(subject, "works_as", clause.mention(job[0], "occupation"), "begin")
-    return claims if relation or was or frame.has("back") else []
+    return claims if relation or was or near or frame.has("back") else []
 
 
 def _is_its_noun(phrase: Phrase) -> bool:
@@ -373,31 +294,18 @@ def read_ending(clause: Clause) -> list[Claim]:
     transitive = frame.verb_phrase("drop") or frame.verb_phrase("cancel")
     if frame.verb == "put" and frame.passive and clause.subject and (frame.has("down") or frame.after("to") and frame.after("to")[0].head == "sleep"):
         return _end(clause, ANYONE, clause.subject)
-    argument = next(
-        (a for a in frame.arguments if a.phrases and not a.phrases[0].adjectival or a.phrases and a.phrases[0].kind),
-        None,
-    )
-    if (
-        transitive
-        and argument
-        and not frame.passive
-        and (not argument.preposition or argument.preposition in transitive.split())
-    ):
+    argument = next((a for a in frame.arguments if a.phrases and not a.phrases[0].adjectival or a.phrases and a.phrases[0].kind), None)
+    if transitive and argument and not frame.passive and (not argument.preposition or argument.preposition in transitive.split()):
         subject = clause.people[0] if clause.people else ANYONE
         if frame.verb == "put" or subject.link == "has_contact" or clause.subject and clause.subject.pronoun == "they":
             subject = ANYONE
         return [claim for phrase in argument.phrases for claim in _end(clause, subject, phrase)]
-    gone = (
-        frame.does("expire")
-        and (not frame.direct or frame.verb == "be")
-        and not (frame.verb in ("go", "move", "pass", "break") and any(a.phrases for a in frame.arguments))
-    )
-    if (
-        clause.subject
-        and not clause.first_person
-        and (gone or frame.does("fall_through") and not frame.after("off", "to") or (transitive and frame.passive))
-    ):
+    gone = frame.does("expire") and (not frame.direct or frame.verb == "be") and not (frame.verb in ("go", "move", "pass", "break") and any(a.phrases for a in frame.arguments))
+    if clause.subject and not clause.first_person and (gone or frame.does("fall_through") and not frame.after("off", "to") or (transitive and frame.passive)):
         return [claim for phrase in frame.subjects for claim in _end(clause, ANYONE, phrase)]
+    if frame.verb == "be" and clause.subject and clause.subject.is_name and [a.preposition for a in frame.arguments] == ["in"] and not frame.after("in"):
+        was = clause.discourse.name_before(clause.mention(clause.subject))  # "X is out, Y is in"
+        return clause.claim(ANYONE, "", clause.mention(clause.subject), "begin", near=was, guessed=True) if was else []
     return []
 
 
@@ -412,11 +320,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
     value = occasion(phrase, clause) if calls_off and not split_role(phrase) else clause.mention(phrase)
     if kind and kind.type == "habit":
         value = _habit(phrase)
-    if (
-        phrase.head
-        in ("allergy", "subscription", "membership", "lesson", "class", "job", "order", "account", "diet", "thing")
-        and len(phrase.core) > 1
-    ):
+    if phrase.head in ("key", "idea", "plan", "habit", "allergy", "subscription", "membership", "lesson", "class", "job", "order", "account", "diet", "thing") and len(phrase.core) > 1:
         value = Mention(noun=spelled(phrase.core[:-1]), definite=True)
     if value is None or value.speaker:
         return []
@@ -430,13 +334,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
             fields["details"] = details(frame, None)
         elif frame.verb in ("leave", "quit", "resign") and value.name and not calls_off:
             place = phrase.core[-1].entity in ("GPE", "LOC")
-            relation = (
-                "lives_in"
-                if place
-                else "works_at"
-                if fit(phrase, "organization", clause.discourse) is Fit.EVIDENT
-                else ""
-            )
+            relation = "lives_in" if place else "works_at" if fit(phrase, "organization", clause.discourse) is Fit.EVIDENT else ""
     if kind and kind.type == "occupation" and not value.link and subject is not ANYONE:
         relation = "works_as"
     if kind is None or kind.type != "pet":
@@ -449,13 +347,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         wording = ("plans", "planned") if calls_off else (f"is going to {frame.verb}", inflect(frame.verb, "VBD"))
         fields.update(kind="episodic", wording=wording, details=details(frame, None))
     claims = clause.claim(subject, relation, value, "end", **fields)
-    if (
-        frame.verb in ("die", "pass", "put")
-        and (when := timing(frame, "begin", clause.now))
-        and value.type in ("pet", "person", "")
-        and (value.name or value.link)
-        and (frame.verb != "die" or value.link or phrase.bare)
-    ):
+    if frame.verb in ("die", "put") and (when := timing(frame, "begin", clause.now)) and value.type in ("pet", "person", "") and (value.name or value.link) and (frame.verb != "die" or value.link or phrase.bare):
         died = {"kind": "episodic", "wording": ("dies", "died"), "importance": 0.8, "span": (frame.start, frame.end)}
         claims.append(Claim(subject=value, relation="die", object=Mention(name="died", type="none"), **died, **when))
     return claims

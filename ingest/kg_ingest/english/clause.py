@@ -17,9 +17,7 @@ from kg_ingest.english.timing import Sense, dates, timing
 ANYONE = Mention()
 # The relations that only a person, or a pet, is the subject of.
 PERSONAL = frozenset(
-    "lives_in born_in comes_from grew_up_in works_at works_as on_team works_on led_by runs studies_at studies member_of speaks "
-    "allergic_to has_condition takes diet hobby owns subscribes_to has_partner lives_with reports_to prefers likes dislikes drinks "
-    "holds_position volunteers_at supports plays_for".split()
+    "lives_in born_in comes_from grew_up_in works_at works_as on_team works_on led_by runs studies_at studies member_of speaks allergic_to has_condition takes diet hobby owns subscribes_to has_partner lives_with reports_to prefers likes dislikes drinks holds_position volunteers_at supports plays_for".split()
 )
 _ALSO = frozenset({"also", "too", "as well", "on top of that", "on the side"})
 _FURTHER = frozenset({"second", "2nd", "third", "3rd", "another", "more", "extra", "side", "weekend", "evening"})
@@ -48,23 +46,13 @@ class Clause:
     def remember(self, claims: list[Claim]) -> None:
         """Note what pronouns may now point to. The subject comes last, as the likeliest."""
         frame = self.frame
-        typed = {
-            m.text.lower(): m
-            for claim in claims
-            for m in (claim.subject, claim.object)
-            if m and m.type not in ("", "value")
-        }
+        typed = {m.text.lower(): m for claim in claims for m in (claim.subject, claim.object) if m and m.type not in ("", "value")}
         denied_ = frame.after("not") + ([] if not frame.negated else [p for a in frame.arguments for p in a.phrases])
         for phrase in sorted(frame.every_phrase(), key=lambda phrase: phrase in frame.subjects):
             for member in [*([phrase.owner] if phrase.owner else []), *phrase.expanded()] if phrase not in denied_ else ():
                 if not member.vague and not member.adjectival and (mention := self.mention(member)):
                     known = typed.get(mention.text.lower(), mention)
-                    acts = (
-                        member in frame.subjects
-                        and not known.type
-                        and known.name
-                        and any(c.subject == known and c.relation in PERSONAL for c in claims)
-                    )
+                    acts = member in frame.subjects and not known.type and known.name and any(c.subject == known and c.relation in PERSONAL for c in claims)
                     self.discourse.note(known.model_copy(update={"type": "person"}) if acts else known)
 
     @property
@@ -91,22 +79,13 @@ class Clause:
     def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
         return self.discourse.mention(phrase, expected)
 
-    def claim(
-        self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any
-    ) -> list[Claim]:
+    def claim(self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
         """The claim, with the clause's aspect and dates; or none, if they leave nothing to say."""
         frame, entry = self.frame, self.catalogue.entry(relation)
         when = timing(frame, sense, self.now)
         if when is None:
             return []
-        defaults = {
-            "kind": entry.kind,
-            "importance": entry.importance,
-            "confidence": 0.6 if frame.adverbs & _HEDGES else 0.9 if frame.verb else 0.8,
-            "also": self._adds(),
-            "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (),
-            "span": (frame.start, frame.end),
-        }
+        defaults = {"kind": entry.kind, "importance": entry.importance, "confidence": 0.6 if frame.adverbs & _HEDGES else 0.9 if frame.verb else 0.8, "also": self._adds(), "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (), "span": (frame.start, frame.end)}
         return [Claim(subject=subject, relation=relation, object=value, **{**defaults, **when, **fields})]
 
     def _adds(self) -> bool:
@@ -118,10 +97,10 @@ class Clause:
         further = further or bool(last and not frame.verb and any(not _FURTHER.isdisjoint({p.determiner, *p.lowers}) for p in last.direct))
         return bool(frame.adverbs & _ALSO) or beside or further
 
-    def of_kind(
-        self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any
-    ) -> list[Claim]:
+    def of_kind(self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
         """A claim on the timeline where things of this kind belong."""
+        if kind.relation == "takes" and subject.link == "has_contact":  # a doctor changes the patient's medicine
+            subject = SPEAKER
         if kind.type == "pet" and value:
             value, fields = value.model_copy(update={"owner": subject}), {"label": value.noun, **fields}
         return self.claim(subject, kind.relation, value, sense, **{"scope": kind.scope, **fields})

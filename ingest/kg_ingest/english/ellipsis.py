@@ -25,12 +25,7 @@ def _last(clause: Clause, *relations: str, ended: bool = True) -> Claim | None:
     told = [
         claim
         for claim in reversed(clause.discourse.claims[-8:])
-        if claim.object
-        and claim.kind == "semantic"
-        and claim.aspect not in (Aspect.NEVER, Aspect.DENIED)
-        and (ended or claim.aspect not in (Aspect.ENDED, Aspect.CANCELLED))
-        and claim.object.type not in ("date", "amount")
-        and ((claim.subject.speaker, claim.subject.text) in who or not claim.subject.text)
+        if claim.object and claim.kind == "semantic" and claim.aspect not in (Aspect.NEVER, Aspect.DENIED) and (ended or claim.aspect not in (Aspect.ENDED, Aspect.CANCELLED)) and claim.object.type not in ("date", "amount") and ((claim.subject.speaker, claim.subject.text) in who or not claim.subject.text)
     ]
     stated = [claim for claim in told if not claim.inferred] or told
     return next((claim for claim in told if claim.relation in relations), stated[0] if stated else None)
@@ -43,7 +38,7 @@ def read_date_alone(clause: Clause) -> list[Claim]:
         return []
     objects = [p for a in frame.arguments if a.preposition not in ("after", "as") for p in a.phrases if not p.pronoun and not p.vague]
     objects = [phrase for phrase in objects if phrase.lowers != ["work"]]
-    noun = subject or (objects.pop(0) if objects and frame.verb in ("", "be") else None)
+    noun = subject or (objects.pop(0) if objects and objects[0].head in ("day", "shift", "date") else None)
     words = set(noun.lowers) if noun and not noun.pronoun else set()
     day = frame.verb in ("be", "") and bool(words & {"day", "shift", "date"}) and not (noun and noun.attached)
     thing = _ARRANGEMENTS.get(noun.head, "") if noun and not noun.is_name and len(noun.core) == 1 else ""
@@ -88,7 +83,8 @@ def read_next_step(clause: Clause) -> list[Claim]:
     frame = clause.frame
     ordered = bool(frame.adverbs & (SEQUELS | PREQUELS | {"straight", "first"})) or frame.has("after") or frame.has("before")
     ranged = any(phrase.role in ("range", "until", "since") for phrase in dates(frame))
-    if frame.verb not in _STEPS or not (ordered or ranged):
+    yearly = frame.verb in ("go", "head", "") and any((said := p.reading()) and said.first.precision == "year" for p in dates(frame))
+    if frame.verb not in _STEPS or not (ordered or ranged or yearly):
         return []
     if frame.verb == "come" and frame.subjects:
         if frame.previous and frame.subjects is not frame.previous.subjects and not clause.people:
@@ -96,11 +92,9 @@ def read_next_step(clause: Clause) -> list[Claim]:
         frame.subjects = []
     phrase = next((p for a in frame.arguments if a.preposition in ("", "to", "at", "in", "with") for p in a.phrases if p.is_name), None)
     story = _last(clause, "works_at", "lives_in", "studies_at")
-    relation = story.relation if story else ""
+    relation = {"born_in": "lives_in", "grew_up_in": "lives_in"}.get(story.relation, story.relation) if story else ""
     if phrase is None or not clause.people:
         return []
-    if not story and frame.verb == "go" and clause.discourse.claims[-1:] and clause.discourse.claims[-1].relation in ("born_in", "grew_up_in"):
-        relation = "lives_in"
     if not story and (looks_like_firm(phrase) or clause.sentence & _WORK_WORDS) and not phrase.kind:
         relation = "works_at"
     if relation not in ("works_at", "lives_in", "studies_at", "plays_for"):

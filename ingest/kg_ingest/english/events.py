@@ -7,7 +7,7 @@ from typing import Any
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.attributes import occasion, read_attribute, reschedule, target_date
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.fitting import Fit, fit
+from kg_ingest.english.fitting import Fit, fit, looks_like_firm
 from kg_ingest.english.frames import Argument
 from kg_ingest.english.lexicon import VERBS
 from kg_ingest.english.phrases import Phrase
@@ -16,9 +16,7 @@ from kg_ingest.english.tagging import inflect
 from kg_ingest.english.timing import dates, is_planned, timing
 from kg_ingest.periods import Period
 
-_MILESTONES = frozenset(
-    {"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"}
-)
+_MILESTONES = frozenset({"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"})
 
 
 def event(clause: Clause, subject: Mention, verb: str, value: Mention, **fields: Any) -> list[Claim]:
@@ -39,51 +37,23 @@ def read_life_event(clause: Clause) -> list[Claim]:
     state = frame.direct[0].lowers[-1] if frame.verb in ("be", "") and frame.direct else ""
     if not people:
         return []
-    if (
-        frame.verb in ("marry", "engage", "wed")
-        or state in ("married", "engaged", "together", "couple")
-        or (frame.verb == "be" and frame.has("together"))
-    ):
+    if frame.verb in ("marry", "engage", "wed") or state in ("married", "engaged", "together", "couple") or (frame.verb == "be" and frame.has("together")):
         named = frame.after("to") or (frame.direct if not state else [])
         if named and named[0].pronoun == "me":
             people, named = [SPEAKER, people[0]], []
+        if named and fit(named[0], "person", clause.discourse) is Fit.NO:
+            return []
         partner = people[1] if len(people) > 1 else clause.mention(named[0], "person") if named else None
         if partner is None and clause.subject and clause.subject.pronoun == "we":
             partner = clause.discourse.latest("person")
-        return _union(
-            clause,
-            people[0],
-            partner,
-            "engage"
-            if "engage" in (frame.verb, state[:-1])
-            else "marry"
-            if frame.verb in ("marry", "wed") or state == "married"
-            else "",
-            lasting=frame.verb in ("be", ""),
-        )
-    arrives = (
-        frame.verb in ("come", "arrive")
-        and people[0].link == "has_child"
-        and (frame.has("along") or frame.verb == "arrive")
-    )
+        return _union(clause, people[0], partner, "engage" if "engage" in (frame.verb, state[:-1]) else "marry" if frame.verb in ("marry", "wed") or state == "married" else "", lasting=frame.verb in ("be", ""))
+    arrives = frame.verb in ("come", "arrive") and people[0].link == "has_child" and (frame.has("along") or frame.verb == "arrive")
     if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
         people = [child] if (child := clause.discourse.latest("person", "pet")) else people
     if (frame.verb == "bear" or arrives) and dates(frame):
-        claims = event(
-            clause,
-            people[0],
-            "bear",
-            Mention(name="born", type="none"),
-            wording=("is due to be born", "was born"),
-            cues=("born",),
-            importance=0.7,
-        )
+        claims = event(clause, people[0], "bear", Mention(name="born", type="none"), wording=("is due to be born", "was born"), cues=("born",), importance=0.7)
         place = frame.after("in")
-        return claims + (
-            clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None)
-            if place
-            else []
-        )
+        return claims + (clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None) if place else [])
     if frame.verb == "bear" and (place := frame.after("in")):
         return clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS)
     return []
@@ -101,11 +71,7 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
     noun = "wedding" if step == "marry" else "engagement"
     wording = ("is having", "had")
     value = Mention(noun=noun, type="occasion", owner=None if subject.speaker else subject, definite=True)
-    fields: dict[str, Any] = {
-        "details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None),
-        "cues": (step,),
-        "importance": 0.8,
-    }
+    fields: dict[str, Any] = {"details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None), "cues": (step,), "importance": 0.8}
     if lasting:
         when = timing(clause.frame, "state", clause.now) or {}
         fields.update(aspect=Aspect.BEGAN, start=when.get("start"), end=None, planned=False)
@@ -114,15 +80,7 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
         # A wedding says who the partner is, but not since when.
         current = "partner" if claims[0].planned else label
         held = clause.claim(subject, "has_partner", someone, label=current) if lasting else []
-        bare = Claim(
-            subject=subject,
-            relation="has_partner",
-            object=someone,
-            label=current,
-            importance=0.85,
-            span=claims[0].span,
-            inferred=True,
-        )
+        bare = Claim(subject=subject, relation="has_partner", object=someone, label=current, importance=0.85, span=claims[0].span, inferred=True)
         claims += held or [bare]
     return claims
 
@@ -137,12 +95,9 @@ def read_trip(clause: Clause) -> list[Claim]:
     places = [
         phrase
         for argument in frame.arguments
-        if argument.preposition in ("", "to", "in")
-        or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
+        if argument.preposition in ("", "to", "in") or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
         for phrase in argument.phrases
-        if not phrase.pronoun
-        and fit(phrase, "place", clause.discourse) is Fit.EVIDENT
-        and phrase.core[-1].entity != "PERSON"
+        if not phrase.pronoun and fit(phrase, "place", clause.discourse) is Fit.EVIDENT and phrase.core[-1].entity != "PERSON"
     ]
     if frame.verb == "go" and frame.tense == "present" and not frame.progressive and not frame.perfect:
         return []
@@ -152,13 +107,7 @@ def read_trip(clause: Clause) -> list[Claim]:
     elif staying and frame.tense != "future" and not any(phrase.role in ("at", "range") for phrase in dates(frame)):
         here = frame.tense != "past" and not frame.perfect
         fields.update(start=Period.around(clause.now) if here else None, end=None, planned=False)
-    return [
-        claim
-        for person in clause.people
-        for phrase in places
-        if (place := clause.mention(phrase, "place"))
-        for claim in event(clause, person, "visit", place, **fields)
-    ]
+    return [claim for person in clause.people for phrase in places if (place := clause.mention(phrase, "place")) for claim in event(clause, person, "visit", place, **fields)]
 
 
 def read_appointment(clause: Clause) -> list[Claim]:
@@ -183,18 +132,10 @@ def read_appointment(clause: Clause) -> list[Claim]:
 def read_open(clause: Clause) -> list[Claim]:
     """A clause that matches nothing stays as an open relation, if it says something definite."""
     frame = clause.frame
-    if (
-        not frame.verb
-        or frame.imperative
-        and frame.form == "VB"
-        or frame.dependent
-        or (frame.negated and frame.tense != "present")
-    ):
+    if not frame.verb or frame.imperative and frame.form == "VB" or frame.dependent or (frame.negated and frame.tense != "present"):
         return []
     particles = [argument.preposition for argument in frame.arguments[:1] if not argument.phrases]
-    argument = next(
-        (a for a in frame.arguments if a.phrases and a.preposition not in ("not", "before", "after", "like")), None
-    )
+    argument = next((a for a in frame.arguments if a.phrases and a.preposition not in ("not", "before", "after", "like")), None)
     verb = " ".join([frame.verb, *particles])
     dated = any(phrase.role != "duration" for phrase in dates(frame))
     light = verb in VERBS["idle"] or f"{verb} {argument.preposition if argument else ''}".strip() in VERBS["idle"]
@@ -216,21 +157,31 @@ def read_open(clause: Clause) -> list[Claim]:
         return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if happened else []
     if light and not _weighty(clause, argument, dated):
         return []
+    if job := _job(clause):
+        return job
+    if (source := frame.after("from")) and source[0].is_name and frame.direct and frame.verb in ("buy", "get", "order", "source") and frame.tense == "present":
+        goods = frame.direct[0].head
+        return [c for s in subjects for c in clause.claim(s, "uses", clause.mention(source[0]), scope=f"{goods} supplier", cues=("buy", "get"))]
     verb = f"{verb} {argument.preposition}".strip()
     claims = []
     for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
         value = clause.mention(phrase)
-        if (
-            value is None
-            or value.speaker
-            or phrase.vague
-            or (phrase.adjectival and not phrase.is_name)
-            or (phrase.pronoun and not value.name and not value.type)
-        ):
+        if value is None or value.speaker or phrase.vague or (phrase.adjectival and not phrase.is_name) or (phrase.pronoun and not value.name and not value.type):
             continue
         for subject in subjects:
             claims += _open(clause, subject, verb, value, argument)
     return claims
+
+
+def _job(clause: Clause) -> list[Claim]:
+    """Whatever one does day to day at or for a firm is a job there: "I weld at Prairie Tank"."""
+    frame = clause.frame
+    firms = [p for p in frame.after("at", "for") if (p.is_name and p.core[-1].entity not in ("PERSON", "GPE") and not p.kind) or looks_like_firm(p) and p.is_name]
+    lasting = bool(frame.outer) or (frame.tense == "present" and not frame.perfect and not frame.progressive) or any(p.role != "at" for p in dates(frame))
+    if not firms or not lasting or frame.verb in VERBS["leisure"] or frame.passive:
+        return []
+    firm = clause.mention(firms[0], "organization")
+    return [claim for person in clause.people for claim in clause.claim(person, "works_at", firm, confidence=0.75)]
 
 
 def _weighty(clause: Clause, argument: Argument, dated: bool) -> bool:
@@ -248,14 +199,7 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
     extra = details(frame, argument)
     dated = dates(frame)
     ongoing = any(phrase.role in ("since", "range", "until", "duration") for phrase in dated)
-    lasting = (
-        bool(frame.outer)
-        and not is_planned(frame, "state")
-        or ongoing
-        or (frame.tense == "present" and not frame.perfect and not dated)
-        or frame.progressive
-        and frame.perfect
-    )
+    lasting = bool(frame.outer) and not is_planned(frame, "state") or ongoing or (frame.tense == "present" and not frame.perfect and not dated) or frame.progressive and frame.perfect
     if verb == "have" and frame.tense == "present" or verb == "get" and not dated:
         frame.tense = "present"
         value = value if value.name else value.model_copy(update={"owner": subject})
@@ -265,17 +209,11 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
     if not lasting:
         return event(clause, subject, verb, value, details=extra, confidence=0.8)
     lemma, _, rest = verb.partition(" ")
-    forms = (
-        (f"is {inflect(lemma, 'VBG')}", f"was {inflect(lemma, 'VBG')}")
-        if frame.progressive and not frame.outer
-        else (inflect(lemma, "VBZ"), inflect(lemma, "VBD"))
-    )
+    forms = (f"is {inflect(lemma, 'VBG')}", f"was {inflect(lemma, 'VBG')}") if frame.progressive and not frame.outer else (inflect(lemma, "VBZ"), inflect(lemma, "VBD"))
     if frame.passive:
         forms = (f"is {inflect(lemma, 'VBN')}", f"was {inflect(lemma, 'VBN')}")
     wording = (f"{forms[0]} {rest}".strip(), f"{forms[1]} {rest}".strip())
-    return clause.claim(
-        subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75
-    )
+    return clause.claim(subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75)
 
 
 def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
@@ -284,17 +222,7 @@ def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
     if frame.verb == "come" and frame.has("up") or frame.verb == "fall":
         frame.verb = "be"
         return read_attribute(clause)
-    if is_planned(frame, "begin") and frame.verb in ("start", "begin",
-        "launch",
-        "open",
-        "ship",
-        "go",
-        "happen",
-        "kick",
-        "close",
-        "end",
-        "expire",
-    ):
+    if is_planned(frame, "begin") and frame.verb in ("start", "begin", "launch", "open", "ship", "go", "happen", "kick", "close", "end", "expire"):
         return reschedule(clause, phrase, "due_on" if frame.verb in ("close", "end", "expire") else "scheduled_for")
     subject = occasion(phrase, clause)
     nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
-from kg_ingest.english import attributes, changes, corrections, ellipsis, events
+from kg_ingest.english import attributes, changes, corrections, ellipsis, events, traits
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.frames import frames
 from kg_ingest.english.idioms import normalise
 from kg_ingest.english.instructions import read_instruction
-from kg_ingest.english.lexicon import VERBS
+from kg_ingest.english.lexicon import MEMBERS, VERBS
 from kg_ingest.english.mentions import Discourse
 from kg_ingest.english.phrases import chunks
 from kg_ingest.english.phrasings import Phrasings
@@ -28,9 +27,9 @@ from kg_ingest.extractor import Extraction, Turn
 
 # Past these, text is pasted matter and not somebody talking. It is still stored and searched.
 MAX_SENTENCE_WORDS = 120
-_FORGET = re.compile(
-    r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$"
-)
+# Other short words, "is" and "in" among them, are as common in other languages.
+_SHORT_WORDS = frozenset({"i", "my", "to", "on", "at", "of", "we", "it", "he", "be", "by", "up"})
+_FORGET = re.compile(r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$")
 _ABOUT_MEMORY = re.compile(r"(?i)\b(my|me|i|that|this|everything)\b")
 
 
@@ -41,10 +40,7 @@ class EnglishExtractor:
         self._catalogue = catalogue
         self._phrasings, self._statements = Phrasings(catalogue), Statements(catalogue)
         verbs = {*self._phrasings.by_verb, *(phrase.split()[0] for name, listed in VERBS.items() for phrase in listed)}
-        self._tagger = Tagger(
-            pipeline or spacy_pipeline(cache), verbs | changes.ACTIVITY_VERBS | {"call", "marry", "meet"}
-        )
-        self._tagging = threading.Lock()
+        self._tagger = Tagger(pipeline or spacy_pipeline(cache), verbs | changes.ACTIVITY_VERBS | {"call", "marry", "meet"})
         # The first reader that makes something of a clause has it.
         self._readers: list[Callable[[Clause], list[Claim]]] = [
             corrections.read_bare_correction,
@@ -64,6 +60,7 @@ class EnglishExtractor:
             events.read_trip,
             events.read_appointment,
             events.read_open,
+            traits.read_trait,
         ]
 
     def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
@@ -90,8 +87,8 @@ class EnglishExtractor:
                 requests.append(request[1])
             else:
                 found.append(sentence)
-        with self._tagging:
-            self._tagger.tag(found)
+        self._tagger.tag(found)
+        discourse.begin_message()
         stance, told = Stance(), len(discourse.claims)
         for sentence in found:
             clauses = frames(chunks(sentence))
@@ -99,9 +96,7 @@ class EnglishExtractor:
             words = [word.lower for word in sentence]
             first = len(discourse.claims)
             for frame in clauses:
-                clause = Clause(
-                    frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting
-                )
+                clause = Clause(frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting)
                 new = self._clause(clause)
                 discourse.claims += new
             discourse.claims[first:] = ellipsis.share_dates(discourse.claims[first:])
@@ -115,30 +110,16 @@ class EnglishExtractor:
         claims = read_instruction(clause)
         if not claims and frame.asserted:
             claims = corrections.adjust(next((found for read in self._readers if (found := read(clause))), []), clause)
-        told = {
-            (claim.relation, claim.object.text.lower())
-            for claim in claims
-            if claim.object and claim.aspect is not Aspect.ENDED
-        }
+        told = {(claim.relation, claim.object.text.lower()) for claim in claims if claim.object and claim.aspect is not Aspect.ENDED}
         slots = {(claim.relation, claim.subject) for claim in claims}
-        granted = [
-            claim
-            for claim in read_presupposed(clause)
-            if claim.object
-            and (claim.relation, claim.object.text.lower()) not in told
-            and (claim.object.name or (claim.relation, claim.subject) not in slots)
-        ]
+        granted = [claim for claim in read_presupposed(clause) if claim.object and (claim.relation, claim.object.text.lower()) not in told and (claim.object.name or (claim.relation, claim.subject) not in slots)]
         clause.remember([*granted, *claims])
         return [*granted, *claims]
 
 
 def _is_english(sentence: list[Word]) -> bool:
     """Most of its lower-case words are English. Names may be anything."""
-    plain = [
-        word.lower for word in sentence if word.lower[:1].isalpha() and not word.time and not word.text[:1].isupper()
-    ]
-    known = sum(
-        is_ordinary(word) and (len(word) > 2 or word in ("i", "my", "to", "is", "on", "at", "of", "we", "it"))
-        for word in plain
-    )
-    return len(plain) < 4 or known >= 0.34 * len(plain)
+    plain = [word.lower for word in sentence if word.lower[:1].isalpha() and not word.time and not word.text[:1].isupper()]
+    known = sum(is_ordinary(word) and (len(word) > 2 or word in _SHORT_WORDS) or word in MEMBERS for word in plain)
+    unknown = sum(not is_ordinary(word) for word in plain)
+    return not unknown or known >= 0.34 * len(plain)

@@ -8,26 +8,7 @@ from kg_ingest.english.lexicon import CLASSES, RARE, Kind, kind_named
 from kg_ingest.english.mentions import Discourse, split_pet, split_role
 from kg_ingest.english.phrases import Phrase
 
-_NOT_PLACES = frozenset(
-    {
-        "home",
-        "work",
-        "bed",
-        "town",
-        "love",
-        "fear",
-        "hope",
-        "charge",
-        "touch",
-        "trouble",
-        "pain",
-        "peace",
-        "general",
-        "school",
-        "hospital",
-        "debt",
-    }
-)
+_NOT_PLACES = frozenset({"home", "work", "bed", "town", "love", "fear", "hope", "charge", "touch", "trouble", "pain", "peace", "general", "school", "hospital", "debt"})
 # Types whose members are a closed class, so that an unlisted word is hardly ever one.
 _CLOSED = frozenset({"diet", "language", "habit"})
 
@@ -51,9 +32,7 @@ def looks_like_firm(phrase: Phrase) -> bool:
         return kind.type in ("business", "school")
     if not phrase.is_name or words[-1].entity in ("GPE", "LOC") or words[0].lower in CLASSES["honorific"]:
         return False
-    return len(words) > 1 and (
-        words[-1].lemma in CLASSES["trade"] or words[-1].lower in CLASSES["trade"] or "&" in phrase.lowers
-    )
+    return len(words) > 1 and (words[-1].lemma in CLASSES["trade"] or words[-1].lower in CLASSES["trade"] or "&" in phrase.lowers)
 
 
 def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
@@ -61,13 +40,7 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
         mention = discourse.mention(phrase)
         if mention is None or (mention.speaker and type_ != "person"):
             return Fit.NO
-        return (
-            Fit.EVIDENT
-            if mention.type == type_ and type_
-            else Fit.POSSIBLE
-            if not type_ or not mention.type
-            else Fit.NO
-        )
+        return Fit.EVIDENT if mention.type == type_ and type_ else Fit.POSSIBLE if not type_ or not mention.type else Fit.NO
     if phrase.vague:
         return Fit.NO
     kind, person = phrase.kind, split_role(phrase) is not None
@@ -89,11 +62,7 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
         return Fit.EVIDENT
     if type_ == "project" and phrase.lowers[0] == "project" and len(phrase.words) > 1:
         return Fit.EVIDENT
-    if (
-        type_ in _CLOSED
-        or (person and type_ not in ("", "occupation"))
-        or (phrase.adjectival and not phrase.is_name and type_ != "allergen")
-    ):
+    if type_ in _CLOSED or (person and type_ not in ("", "occupation")) or (phrase.adjectival and not phrase.is_name and type_ != "allergen"):
         return Fit.NO
     return Fit.POSSIBLE
 
@@ -117,13 +86,7 @@ def _place(phrase: Phrase, person: bool) -> Fit:
         return Fit.NO
     if any(word.name for word in words) and phrase.determiner in ("", "the"):
         return Fit.EVIDENT if phrase.bare else Fit.POSSIBLE
-    plain = (
-        phrase.bare
-        and len(words) <= 2
-        and words[-1].lower not in _NOT_PLACES
-        and not phrase.plural
-        and words[0].tag != "CD"
-    )
+    plain = phrase.bare and len(words) <= 2 and words[-1].lower not in _NOT_PLACES and not phrase.plural and words[0].tag != "CD"
     return Fit.POSSIBLE if plain else Fit.NO
 
 

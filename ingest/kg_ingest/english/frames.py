@@ -150,10 +150,7 @@ class _Builder:
 
     def _ends_clause(self, stretch: list[Chunk], place: int) -> bool:
         """Whether a "then" with no comma before it starts the next step: "barista then paramedic"."""
-        return any(isinstance(chunk, Phrase) for chunk in stretch) and _tag(self._chunks[place + 1]) not in (
-            *_PAUSES,
-            ".",
-        )
+        return any(isinstance(chunk, Phrase) for chunk in stretch) and _tag(self._chunks[place + 1]) not in (*_PAUSES, ".")
 
     def _clause_follows(self, place: int) -> bool:
         """Whether a word opens a clause, as in "before I moved" and not in "before Paris I lived in Rome"."""
@@ -172,29 +169,15 @@ class _Builder:
         verb = next((chunk for chunk in upcoming if isinstance(chunk, VerbGroup)), None)
         nouns = [chunk for chunk in stretch if isinstance(chunk, Phrase)]
         fresh = not self._frames or pause not in (",", "and") or bool(self._carried)
-        if (
-            next_pause == "and"
-            and verb
-            and len(nouns) == 1
-            and isinstance(stretch[-1], Phrase)
-            and _tag(stretch[0]) != "IN"
-        ):
+        if next_pause == "and" and verb and len(nouns) == 1 and isinstance(stretch[-1], Phrase) and _tag(stretch[0]) != "IN":
             partner = upcoming[0] if isinstance(upcoming[0], Phrase) else None
             plural = verb.first.lower in ("are", "were", "have") and partner is not None and not partner.pronoun
             couple = partner is not None and partner.pronoun == "i" and self._is_couple(nouns[0], verb)
-            return partner is not None and (
-                nouns[0].pronoun == "me"
-                or (fresh and not partner.pronoun)
-                or plural
-                or (couple and (fresh or pause == "," or verb.first.lower in ("are", "were"))))
-        fronted = all(_tag(chunk) in ("TIME", "RB") for chunk in stretch) or (
-            isinstance(stretch[0], Word) and stretch[0].lower in ("before", "after", "between", "for", "at", "in", "as")
-        )
+            return partner is not None and (nouns[0].pronoun == "me" or (fresh and not partner.pronoun) or plural or (couple and (fresh or pause == "," or verb.first.lower in ("are", "were"))))
+        fronted = all(_tag(chunk) in ("TIME", "RB") for chunk in stretch) or (isinstance(stretch[0], Word) and stretch[0].lower in ("before", "after", "between", "for", "at", "in", "as"))
         if stretch and isinstance(stretch[0], Word) and stretch[0].lower == "between" and next_pause == "and":
             return True
-        return (
-            fronted and next_pause in (",", ":") and (fresh or (pause == "and" and verb is not None)) and bool(upcoming)
-        )
+        return fronted and next_pause in (",", ":") and (fresh or (pause == "and" and verb is not None)) and bool(upcoming)
 
     def _is_couple(self, other: Phrase, verb: VerbGroup) -> bool:
         return (other.is_name or other.owner is not None or other.pronoun in ("he", "she")) and verb.first.lower != "am"
@@ -207,9 +190,7 @@ class _Builder:
             if not isinstance(chunk, VerbGroup):
                 pending.append(chunk)
             elif frame and not chunk.finite and self._chains(frame, pending):
-                frame.outer.append(
-                    " ".join([frame.verb, *(_lower(c) for c in pending if _tag(c) not in ("RB", "TIME"))])
-                )
+                frame.outer.append(" ".join([frame.verb, *(_lower(c) for c in pending if _tag(c) not in ("RB", "TIME"))]))
                 self._fill(frame, [c for c in pending if _tag(c) in ("RB", "TIME")])
                 frame.verb, frame.form, pending = chunk.verb.lemma, chunk.verb.tag, []
                 frame.passive = _is_passive(chunk)
@@ -239,11 +220,7 @@ class _Builder:
             self._fill(host, before[: cut + dangling])
             frame.opener = frame.opener or "that"
             frame.dependent = not group.finite
-        elif (
-            subjects
-            and any(isinstance(chunk, Phrase) for chunk in before[:cut])
-            and _tag(before[0]) not in ("IN", "TIME", "RB")
-        ):
+        elif subjects and any(isinstance(chunk, Phrase) for chunk in before[:cut]) and _tag(before[0]) not in ("IN", "TIME", "RB"):
             self._verbless(pause, before[:cut])  # a run-on: "no kids i have a dog"
             topic = self._frames[-1]
             if not topic.verb and topic.direct and topic.direct[0].is_name and len(topic.arguments) == 1 and frame.verb != "be":
@@ -258,22 +235,20 @@ class _Builder:
         elif pause in ("who", "which", "that") and last and (antecedent := _last_phrase(last)):
             frame.subjects = [antecedent]
             self._waiting = last.direct if not last.verb else []
+        elif last and not last.verb and group.first.tag == "VBZ" and pause == "," and len(last.arguments) == 1 and last.direct:
+            frame.subjects = last.direct  # "my sister, however, loves it"
         elif self._waiting and group.finite:
             frame.subjects, self._waiting = self._waiting, []
         elif (last := main if pause == "," else last) and _shares_subject(frame, last, group):
             frame.subjects = last.subjects
             if not group.finite or (group.verb.tag in ("VB", "VBN") and not group.auxiliaries):
-                frame.tense, frame.modal = (
-                    (last.tense, last.modal) if pause != "," or group.finite else (frame.tense, "")
-                )
+                frame.tense, frame.modal = (last.tense, last.modal) if pause != "," or group.finite else (frame.tense, "")
                 frame.outer = list(last.outer) if group.verb.tag == "VB" else []
                 frame.imperative = last.imperative and group.finite
             elif frame.form == "VBP" and last.modal:
                 frame.tense, frame.modal = last.tense, last.modal
         else:
-            frame.imperative = (
-                group.verb.tag in ("VB", "VBP") and group.finite and all(a.lower == "do" for a in group.auxiliaries)
-            )
+            frame.imperative = group.verb.tag in ("VB", "VBP") and group.finite and all(a.lower == "do" for a in group.auxiliaries)
         frame.dependent = frame.dependent or group.infinitive or (pause in CLASSES["subordinator"] and not group.finite)
         self._frames.append(frame)
         return frame
@@ -284,7 +259,9 @@ class _Builder:
         part = Frame(opener=pause, start=_span(stretch[0])[0])
         self._fill(part, stretch)
         lead = part.arguments[0] if part.arguments else None
-        if last is None or pause not in (",", "and", "or", "(", ")", "but", ";"):
+        if last and not last.verb and last.adverbs == {"not"} and last.direct and part.direct and pause in (",", "but", ";"):
+            last.arguments, last.adverbs = [*part.arguments, Argument("not", last.direct)], set()  # "not Egger, Eggler"
+        elif last is None or pause not in (",", "and", "or", "(", ")", "but", ";"):
             self._frames.append(part)
         elif isinstance(stretch[0], Word) and stretch[0].lower == "not" and pause != ";":
             self._fill(last, stretch)
@@ -297,24 +274,10 @@ class _Builder:
             # "Leo was born in 2013 and Nina in 2020"
             self._frames.append(replace(last, subjects=lead.phrases, times=part.times, opener=pause, start=part.start, end=part.end))
         elif (slot := _parallel(last, part)) is not None and (part.adverbs & (SEQUELS | PREQUELS | {"now"}) or (part.times and last.times and _alike(last, slot, lead)) or lead.preposition):
-            kept = [
-                argument
-                for argument in last.arguments[:slot]
-                if not argument.phrases or len(part.arguments) < 2 and argument.phrases[0].adjectival
-            ]
+            kept = [argument for argument in last.arguments[:slot] if not argument.phrases or len(part.arguments) < 2 and argument.phrases[0].adjectival]
             lead.preposition = last.arguments[slot].preposition
             adverbs = part.adverbs | (last.adverbs & _NEGATIONS)
-            self._frames.append(
-                replace(
-                    last,
-                    arguments=kept + part.arguments,
-                    times=part.times,
-                    adverbs=adverbs,
-                    gapped=True,
-                    opener=pause,
-                    start=part.start,
-                    end=part.end,
-                    outer=list(last.outer)))
+            self._frames.append(replace(last, arguments=kept + part.arguments, times=part.times, adverbs=adverbs, gapped=True, opener=pause, start=part.start, end=part.end, outer=list(last.outer)))
             if "now" in part.adverbs or any(phrase.role == "since" for phrase in part.phrases) or part.adverbs & {"ever since", "since"}:
                 self._frames[-1].tense = "present"
                 self._frames[-1].adverbs -= _NEGATIONS
@@ -324,13 +287,7 @@ class _Builder:
             last.times += part.times
             last.adverbs |= part.adverbs - _NEGATIONS
             last.end = part.end
-        elif (
-            lead.preposition
-            and last.verb
-            and pause in (",", "(")
-            and not part.adverbs - {"now", "full-time", "part-time"}
-            and lead.preposition in ("as", "at", "to", "from", "with", "for", "instead of")
-        ):
+        elif lead.preposition and last.verb and pause in (",", "(") and not part.adverbs - {"now", "full-time", "part-time"} and lead.preposition in ("as", "at", "to", "from", "with", "for", "instead of"):
             self._fill(last, stretch)
         else:
             self._frames.append(part)
@@ -344,31 +301,21 @@ class _Builder:
                 open_ = frame.arguments[-1] if frame.arguments else None
                 if open_ and not open_.phrases and _tag(last) in ("IN", "RP", "RB") and not _takes_direct(frame, open_):
                     open_.phrases.append(chunk)
-                elif open_ and _tag(last) == "CC":
+                elif open_ and (_tag(last) == "CC" or (isinstance(last, Phrase) and last.bare and chunk.bare and chunk.kind and chunk.kind is last.kind)):
                     open_.phrases.append(chunk)
                 else:
                     frame.arguments.append(Argument("", [chunk]))
             elif isinstance(chunk, Word):
-                contrast = (
-                    chunk.lower == "not"
-                    and following is not None
-                    and place + len(frame.arguments) + len(frame.times) > 0
-                )
+                contrast = chunk.lower == "not" and following is not None and place + len(frame.arguments) + len(frame.times) > 0
                 if chunk.time:
                     frame.times.append(chunk)
-                    chunk.lemma = (
-                        "not" if isinstance(last, Word) and last.lower == "not" and len(frame.times) > 1 else ""
-                    )
-                elif contrast and (
-                    frame.times if _tag(following) == "TIME" else any(a.phrases for a in frame.arguments)
-                ):
+                    chunk.lemma = "not" if isinstance(last, Word) and last.lower == "not" and len(frame.times) > 1 else ""
+                elif contrast and (frame.times if _tag(following) == "TIME" else any(a.phrases for a in frame.arguments)):
                     frame.arguments += [] if _tag(following) == "TIME" else [Argument("not")]
                 elif chunk.lower in ("of", "than") and isinstance(last, Word) and last.lower in ("instead", "rather"):
                     frame.arguments.append(Argument("instead of"))
                 elif chunk.tag in ("IN", "RP"):
-                    if not (
-                        frame.arguments and frame.arguments[-1].preposition == "not" and not frame.arguments[-1].phrases
-                    ):
+                    if not (frame.arguments and frame.arguments[-1].preposition == "not" and not frame.arguments[-1].phrases):
                         frame.arguments.append(Argument({"onto": "to"}.get(chunk.lower, chunk.lower)))
                 elif chunk.tag == "RB":
                     frame.adverbs.add(chunk.lower)
@@ -381,6 +328,9 @@ class _Builder:
 def _share_time(before: Frame, frame: Frame) -> None:
     """A date at the front of a sentence, or in a "when" clause, holds for the clauses that go with it."""
     if frame.times or not before.times or frame.adverbs & (SEQUELS | PREQUELS | {"now"}):
+        return
+    if frame.opener == "when" and (ended := before.times[-1]).time and ended.time.role in ("until", "at") and ended.end + 8 >= frame.start:
+        frame.times = [replace(ended, time=replace(ended.time, role="at"))]  # "until 2013, when we moved"
         return
     fronted = before.times[0].start == before.start and frame.opener == "and" and frame.tense == before.tense
     framing = before.opener in ("when", "while") or frame.opener in ("when", "while") or "at the time" in frame.adverbs
@@ -401,21 +351,7 @@ def _span(chunk: Chunk) -> tuple[int, int]:
 def _takes_direct(frame: Frame, argument: Argument) -> bool:
     """In "picked up a car", "up" is the verb's and the car is its direct object."""
     particle = argument.preposition in ("up", "out", "away", "down", "back", "along", "forward")
-    return argument is frame.arguments[0] and (
-        particle
-        or f"{frame.verb} {argument.preposition}"
-        in (
-            "trade in",
-            "pack in",
-            "take in",
-            "take over",
-            "take on",
-            "call off",
-            "write off",
-            "pay off",
-            "hand in", "hand over",
-        )
-    )
+    return argument is frame.arguments[0] and (particle or f"{frame.verb} {argument.preposition}" in ("trade in", "pack in", "take in", "take over", "take on", "call off", "write off", "pay off", "hand in", "hand over"))
 
 
 def _raise_particle(frame: Frame) -> None:
@@ -427,11 +363,7 @@ def _raise_particle(frame: Frame) -> None:
 
 
 def _is_passive(group: VerbGroup) -> bool:
-    return (
-        bool(group.auxiliaries)
-        and group.auxiliaries[-1].lemma in ("be", "get")
-        and group.verb.tag in ("VBN", "VBD", "VB", "VBP")
-    )
+    return bool(group.auxiliaries) and group.auxiliaries[-1].lemma in ("be", "get") and group.verb.tag in ("VBN", "VBD", "VB", "VBP")
 
 
 def _conjugate(frame: Frame, group: VerbGroup) -> None:
@@ -465,12 +397,7 @@ def _subject(before: list[Chunk], hosted: bool) -> tuple[int, list[Phrase]]:
             if at >= 3 and isinstance(before[at - 3], Word) and before[at - 3].lower == "between":  # type: ignore[union-attr]
                 break
             subjects.insert(0, other)
-        elif (
-            isinstance(link, Word)
-            and link.tag == "IN"
-            and subjects[0].pronoun not in SUBJECTS
-            and (not hosted or at > 2)
-        ):
+        elif isinstance(link, Word) and link.tag == "IN" and subjects[0].pronoun not in SUBJECTS and (not hosted or at > 2):
             other.attached = [(link.lower, subjects[0]), *subjects[0].attached]
             subjects[0] = other
         else:
@@ -498,20 +425,14 @@ def _shares_subject(frame: Frame, last: Frame, group: VerbGroup) -> bool:
             return False
         third = bool(last.subjects) and last.subjects[0].pronoun not in ("i", "we", "they") and len(last.subjects) == 1
         return not (third and group.first.tag == "VBP" and not last.modal and not last.outer)
-    person = bool(last.subjects) and (
-        last.subjects[0].is_name or last.subjects[0].owner is not None or last.subjects[0].pronoun in ("he", "she")
-    )
-    return frame.opener == "," and (
-        group.first.tag == "VBZ"
-        or (person and last.verb in ("be", "move", "leave", "quit") and last.subjects[0].kind is None)
-    )
+    person = bool(last.subjects) and (last.subjects[0].is_name or last.subjects[0].owner is not None or last.subjects[0].pronoun in ("he", "she"))
+    return frame.opener == "," and (group.first.tag == "VBZ" or (person and last.verb in ("be", "move", "leave", "quit") and last.subjects[0].kind is None))
 
 
 def _parallel(last: Frame, part: Frame) -> int | None:
     """The argument of the last clause that a verbless stretch stands in for: "in Pune until 2019, then Muscat"."""
     lead = part.arguments[0]
-    filled = [place for place, argument in enumerate(last.arguments) if argument.phrases and not argument.phrases[0].adjectival or (argument.phrases and not lead.preposition and len(last.arguments) == 1)
-    ]
+    filled = [place for place, argument in enumerate(last.arguments) if argument.phrases and not argument.phrases[0].adjectival or (argument.phrases and not lead.preposition and len(last.arguments) == 1)]
     if not filled or not lead.phrases:
         return None
     if lead.preposition:
@@ -542,12 +463,6 @@ def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
             if (kind := argument.phrases[-1].kind) and kind.type == phrase.kind.type:
                 return argument
     tail = filled[-1].phrases[-1]
-    if pause == "," and (
-        len(part.arguments) > 1
-        or part.adverbs
-        or part.times
-        or phrase.adjectival != tail.adjectival
-        or phrase.lowers[0] == "favourite"
-        or tail.bare != phrase.bare or phrase.lowers[0] in CLASSES["empty_modifier"]):
+    if pause == "," and (len(part.arguments) > 1 or part.adverbs or part.times or phrase.adjectival != tail.adjectival or phrase.lowers[0] == "favourite" or tail.bare != phrase.bare or phrase.lowers[0] in CLASSES["empty_modifier"]):
         return None
     return filled[-1] if tail.adjectival == phrase.adjectival or phrase.kind or tail.bare else None

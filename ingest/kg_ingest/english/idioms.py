@@ -21,6 +21,8 @@ def normalise(clause: Clause) -> None:
     _had_it_done(frame)
     _late_subject(frame)
     _attach(frame)
+    if frame.verb in ("move", "change") and frame.direct and frame.direct[0].lowers in (["flat"], ["house"], ["apartment"], ["home"]):
+        frame.verb, frame.arguments = "move", [argument for argument in frame.arguments if argument.preposition]
     if frame.verb == "give" and any(a.phrases and a.phrases[0].head in ("boot", "axe", "chop", "sack") for a in frame.arguments[1:]):
         frame.verb, frame.arguments = "drop", frame.arguments[:1]
     if frame.verb == "take" and frame.passive and frame.has("off"):
@@ -40,29 +42,11 @@ def normalise(clause: Clause) -> None:
 def _done_to_me(frame: Frame) -> None:
     """Read "the doctor put me on statins" as "I was put on statins"."""
     direct = frame.direct
-    acted = frame.verb in (
-        "put",
-        "switch",
-        "move",
-        "promote",
-        "start",
-        "take",
-        "prescribe",
-        "hire",
-        "fire",
-        "lay",
-        "diagnose",
-        "transfer",
-        "make",
-        "assign",
-    )
-    if (
-        acted
-        and direct
-        and direct[0].pronoun in ("me", "us", "him", "her")
-        and frame.subjects
-        and frame.subjects[0].pronoun not in ("i", "we")
-    ):
+    if frame.verb in ("employ", "hire", "poach", "recruit", "headhunt") and direct and direct[0].pronoun == "me" and frame.subjects and not frame.subjects[0].pronoun:
+        frame.subjects, frame.arguments = direct, [Argument("by", frame.subjects), *frame.arguments[1:]]
+        return
+    acted = frame.verb in ("put", "switch", "move", "promote", "start", "take", "prescribe", "hire", "fire", "lay", "diagnose", "transfer", "make", "assign")
+    if acted and direct and direct[0].pronoun in ("me", "us", "him", "her") and frame.subjects and frame.subjects[0].pronoun not in ("i", "we"):
         frame.subjects, frame.passive = direct, frame.verb == "take"
         frame.arguments = [argument for argument in frame.arguments if argument.phrases is not direct]
 
@@ -72,6 +56,8 @@ def _had_it_done(frame: Frame) -> None:
     last = frame.previous
     if last and last.verb in ("have", "get") and frame.opener == "that" and not last.arguments and frame.subjects:
         frame.passive = frame.form in ("VBN", "VBD") and not frame.direct
+        if frame.passive and (last.progressive or last.tense == "future"):
+            frame.tense = "future"
 
 
 def _attach(frame: Frame) -> None:
@@ -104,28 +90,14 @@ def _relative_place(frame: Frame) -> None:
 def _there(clause: Clause) -> None:
     """Give "there" and "here" the preposition and the name that they stand for."""
     frame = clause.frame
-    if (
-        not frame.adverbs & {"there", "here"}
-        or frame.after("at", "in")
-        or not frame.subjects
-        and frame.verb == "be"
-        and not frame.perfect
-    ):
+    if not frame.adverbs & {"there", "here"} or frame.after("at", "in") or not frame.subjects and frame.verb == "be" and not frame.perfect:
         return
     if "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims):
         return
     lives = frame.verb in ("live", "move", "grow", "relocate")
     mention = clause.discourse.latest("place") if lives else clause.discourse.latest("organization", "place")
     if mention and mention.name:
-        word = Word(
-            mention.name,
-            mention.name.lower(),
-            frame.start,
-            frame.start,
-            tag="NNP",
-            lemma=mention.name.lower(),
-            name=True,
-        )
+        word = Word(mention.name, mention.name.lower(), frame.start, frame.start, tag="NNP", lemma=mention.name.lower(), name=True)
         phrase = Phrase([word], start=frame.start)
         clause.discourse.fix(phrase, mention)
         preposition = "to" if frame.verb in ("move", "relocate") else "in" if mention.type == "place" else "at"

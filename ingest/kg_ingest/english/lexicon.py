@@ -56,39 +56,15 @@ VERBS = {name: frozenset(items(listing)) for name, listing in _english["verbs"].
 IRREGULAR = {pair.split()[0]: pair.split()[1] for pair in items(_english["irregular"]["forms"])}
 ACCOUNTS = frozenset({"account", "plan", "subscription", "membership", "card", "contract", "order"})
 DERIVED_ROLES: dict[str, list[str]] = _roles["derived"]
-NUMBERS = {
-    word: value
-    for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
-}
+NUMBERS = {word: value for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())}
 
-KINDS = {
-    name: Kind(
-        name,
-        table.get("type", ""),
-        table.get("relation", ""),
-        table.get("scope", ""),
-        table.get("brands", False),
-        items(table["nouns"]),
-        frozenset(items(table.get("members", ""))),
-        frozenset(items(table.get("rare", ""))),
-        items(table.get("endings", "")),
-    )
-    for name, table in load("kinds").items()
-}
+KINDS = {name: Kind(name, table.get("type", ""), table.get("relation", ""), table.get("scope", ""), table.get("brands", False), items(table["nouns"]), frozenset(items(table.get("members", ""))), frozenset(items(table.get("rare", ""))), items(table.get("endings", ""))) for name, table in load("kinds").items()}
 TOPICS = [kind for kind in KINDS.values() if kind.relation == "instruction"]
 _THINGS = [kind for kind in reversed(KINDS.values()) if kind not in TOPICS]  # reversed, so that the first listed wins
 MEMBERS = {member: kind for kind in _THINGS for member in kind.members}
 RARE = {member: kind for kind in _THINGS for member in kind.rare}
-KIND_NOUNS = (
-    {noun: kind for kind in _THINGS for noun in kind.nouns}
-    | {kind.nouns[0]: kind for kind in _THINGS}
-    | {"bike": KINDS["bicycle"]}
-)
-ROLES = {
-    word: Role(name, table["link"], table.get("sex", ""), items(table.get("is", "")))
-    for name, table in _roles["roles"].items()
-    for word in (name, *items(table.get("words", "")))
-}
+KIND_NOUNS = {noun: kind for kind in _THINGS for noun in kind.nouns} | {kind.nouns[0]: kind for kind in _THINGS} | {"bike": KINDS["bicycle"]}
+ROLES = {word: Role(name, table["link"], table.get("sex", ""), items(table.get("is", ""))) for name, table in _roles["roles"].items() for word in (name, *items(table.get("words", "")))}
 
 _SYNONYMS: dict[str, set[str]] = {}
 for _group in _english["synonyms"]["groups"]:

@@ -57,11 +57,7 @@ def split_pet(phrase: Phrase) -> tuple[Kind, list[Word], list[Word]] | None:
     words = phrase.core
     for end in range(len(words), 0, -1):
         kind = kind_of([word.lower for word in words[:end]])
-        if (
-            kind
-            and kind.type == "pet"
-            and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]])
-        ):
+        if kind and kind.type == "pet" and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]]):
             name = words[end:]
             if len(name) > 2 or any(word.lemma in CLASSES["pet_compound"] for word in name):
                 return None
@@ -84,6 +80,7 @@ class Discourse:
         self._recent: list[Mention] = []
         self._sexes: dict[Mention, str] = {}
         self._made: dict[tuple[Phrase, str], Mention | None] = {}
+        self._in_message: set[Mention] = set()
         self.claims: list[Claim] = []
 
     def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
@@ -95,11 +92,20 @@ class Discourse:
 
     def note(self, mention: Mention | None) -> None:
         if mention and not mention.speaker and mention.type not in ("date", "amount", "none", "sentence"):
+            self._in_message.add(mention)
             self._recent = [known for known in self._recent[-_REMEMBERED:] if known != mention] + [mention]
 
     def fix(self, phrase: Phrase, mention: Mention) -> None:
         """Make a phrase stand for a mention, whatever type is asked of it."""
         self._made[phrase, ""] = self._made[phrase, mention.type] = mention
+
+    def name_before(self, other: Mention | None) -> Mention | None:
+        """The name spoken of last in this message, other than that one."""
+        named = [m for m in reversed(self._recent) if m.name and m.type not in ("person", "pet") and m in self._in_message]
+        return next((m for m in named if other is None or m.name.lower() != other.name.lower()), None)
+
+    def begin_message(self) -> None:
+        self._in_message = set()
 
     def unnamed(self) -> Mention | None:
         """The pet or the person just spoken of who has no name yet."""
@@ -141,7 +147,8 @@ class Discourse:
     def _described(self, phrase: Phrase, expected: str) -> Mention | None:
         owner = self.mention(phrase.owner) if phrase.owner else None
         if phrase.owner and owner is None:
-            return None
+            role = split_role(phrase)
+            return Mention(name=proper(role[1]), type="person") if role and role[1] else None
         definite = bool(owner) or phrase.determiner in ("the", "this", "that") or phrase.bare
         definite = definite and not {"new", "other"} & set(phrase.lowers)
         if phrase.group and (member := self._member(phrase, phrase.group)):
@@ -152,39 +159,25 @@ class Discourse:
                 owner = self.mention(firm, "organization")
             return self._person(phrase, *found, owner, definite)
         sex = "m" if phrase.head in CLASSES["man"] else "f" if phrase.head in CLASSES["woman"] else ""
-        if sex and phrase.alias:
+        if (sex or phrase.head == "someone") and phrase.alias:
             person = Mention(name=proper(phrase.alias.words), type="person")
             self._sexes[person] = sex
             return person
         for _, where in phrase.attached if phrase.is_name else ():
-            if role := {"work": "colleague", "office": "colleague", "door": "neighbour"}.get(where.head):
+            if role := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(where.head):
                 return self._person(phrase, ROLES[role], phrase.words, None, True)
         if expected in ("", "pet", "person") and (pet := split_pet(phrase)):
             kind, noun, name = pet
             called = name or (phrase.alias.words if phrase.alias else [])
             said = " ".join(word.lemma for word in noun)
             wider = kind.nouns[0], "pet"
-            return Mention(
-                name=proper(called),
-                noun=said,
-                wider=wider,
-                type="pet",
-                owner=owner or SPEAKER,
-                link="has_pet",
-                definite=definite,
-            )
+            return Mention(name=proper(called), noun=said, wider=wider, type="pet", owner=owner or SPEAKER, link="has_pet", definite=definite)
         return self._thing(phrase, expected, owner, definite)
 
     def _member(self, phrase: Phrase, group: Phrase) -> Mention | None:
         """One of a list takes its noun and its owner from the list's heading."""
         whole = self._described(group, "")
-        if (
-            whole is None
-            or split_role(phrase)
-            or split_pet(phrase)
-            or (phrase.kind is not group.kind)
-            or not phrase.bare
-        ):
+        if whole is None or split_role(phrase) or split_pet(phrase) or (phrase.kind is not group.kind) or not phrase.bare:
             return None
         if whole.type in ("person", "pet", "project", "organization"):
             return whole.model_copy(update={"name": proper(phrase.words), "definite": False})
@@ -192,15 +185,7 @@ class Discourse:
 
     def _person(self, phrase: Phrase, role: Role, name: list[Word], owner: Mention | None, definite: bool) -> Mention:
         called = name or (phrase.alias.words if phrase.alias else [])
-        mention = Mention(
-            name=proper(called),
-            noun=role.name,
-            wider=role.wider,
-            type="person",
-            owner=owner or SPEAKER,
-            link=role.link,
-            definite=definite,
-        )
+        mention = Mention(name=proper(called), noun=role.name, wider=role.wider, type="person", owner=owner or SPEAKER, link=role.link, definite=definite)
         self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = "plural" if phrase.plural else role.sex
         return mention
 
@@ -208,11 +193,7 @@ class Discourse:
         words, kind = phrase.core, phrase.kind
         noun: list[Word] = []
         if phrase.alias:
-            noun, words, kind = (
-                [] if phrase.words[-1].lemma in CLASSES["vague"] else words,
-                phrase.alias.core,
-                kind or phrase.alias.kind,
-            )
+            noun, words, kind = ([] if phrase.words[-1].lemma in CLASSES["vague"] else words, phrase.alias.core, kind or phrase.alias.kind)
         rare = RARE.get(words[0].lower)
         kind = rare if rare and rare.type == expected and (kind is None or kind.type != expected) else kind
         if kind and expected and _ENTITY_TYPES.get(kind.type, kind.type) != expected:
@@ -223,71 +204,22 @@ class Discourse:
         if kind and kind.brands and len(words) > 1 and words[-1].lemma in ACCOUNTS:
             words = words[:-1]
         if kind and kind.brands and not (generic and not any(word.name for word in words)):
-            first = next(
-                (
-                    n
-                    for n, word in enumerate(words)
-                    if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind
-                ),
-                0,
-            )
-            name = (
-                words[first:-1]
-                if generic
-                and len(words) - first > 1
-                and words[-1].lower in kind.nouns
-                and not kind_of_member(" ".join(w.lower for w in words[first:]))
-                else words[first:]
-            )
+            first = next((n for n, word in enumerate(words) if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind), 0)
+            name = words[first:-1] if generic and len(words) - first > 1 and words[-1].lower in kind.nouns and not kind_of_member(" ".join(w.lower for w in words[first:])) else words[first:]
             said = spelled(noun).lower() or (words[-1].lower if len(name) < len(words) - first else kind.nouns[0])
-            return Mention(
-                name=spelled(name),
-                noun=said,
-                wider=wider,
-                type=type_,
-                owner=owner if not definite else None,
-                definite=definite,
-            )
+            cut = next((n for n, word in enumerate(name) if n and word.lower.endswith(("ing", "ed")) and not word.name), None)
+            return Mention(name=spelled(name[:cut]), noun=said, wider=wider, type=type_, owner=owner if not definite else None, definite=definite)
         if type_ in ("team", "project") and len(words) > 1 and (generic or words[0].lower in ("project", "team")):
-            name = (
-                words[1:]
-                if words[0].lower in ("project", "team")
-                else words[:-1]
-                if words[-1].lower in ("project", "team")
-                else words
-            )
+            name = words[1:] if words[0].lower in ("project", "team") else words[:-1] if words[-1].lower in ("project", "team", "squad") else words
             return Mention(name=proper(name), noun=type_, type=type_, definite=definite)
-        common = type_ in (
-            "occupation",
-            "position",
-            "diet",
-            "hobby",
-            "condition",
-            "allergen",
-            "subject",
-            "drink",
-            "habit",
-            "occasion",
-            "medicine",
-        )
-        named = (
-            bool(phrase.alias)
-            or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare))
-            or (type_ in _PROPER_TYPES and phrase.bare and not generic)
-        )
+        common = type_ in ("occupation", "position", "diet", "hobby", "condition", "allergen", "subject", "drink", "habit", "occasion", "medicine")
+        numbered = len(words) == 2 and words[0].tag.startswith("NN") and words[1].tag == "CD" and phrase.bare  # "Locker 17"
+        named = numbered or bool(phrase.alias) or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare)) or (type_ in _PROPER_TYPES and phrase.bare and not generic)
         if named and not common:
             text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
             return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)
-        text = (
-            spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()
-        )
-        return Mention(
-            noun=text,
-            wider=wider,
-            type=type_,
-            owner=None if common else owner,
-            definite=definite and not (common and phrase.bare),
-        )
+        text = spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()
+        return Mention(noun=text, wider=wider, type=type_, owner=None if common else owner, definite=definite and not (common and phrase.bare))
 
 
 def _guess_type(phrase: Phrase) -> str:

@@ -11,9 +11,7 @@ from kg_ingest.english.tokens import Word
 _NOMINAL = ("NN", "JJ", "CD")
 _AUXILIARIES = ("be", "have", "do")
 # After "be" these describe a state, however they are tagged.
-_STATES = frozenset(
-    "married engaged retired divorced done finished gone unemployed scheduled booked set obsessed dead due unchanged".split()
-)
+_STATES = frozenset("married engaged retired divorced done finished gone unemployed scheduled booked set obsessed dead due unchanged".split())
 
 
 @dataclass(eq=False)
@@ -204,15 +202,7 @@ def _noun_phrase(sentence: list[Word], at: int) -> tuple[Phrase, int]:
             determiner, owner = "", Phrase([word], start=word.start)
         elif word.tag == "RB" and (word.lower == "ever" or not words) and (determiner or owner) and after.tag.startswith(_NOMINAL):
             pass
-        elif (
-            word.tag == "VBG"
-            and words
-            and (determiner or owner or words[-1].name)
-            and after.tag.startswith("NN")
-            and not after.name
-            and after.lemma
-            in ("club", "class", "lesson", "team", "group", "app", "test", "tool", "software", "system", "project")
-        ):
+        elif word.tag == "VBG" and words and (determiner or owner or words[-1].name) and after.tag.startswith("NN") and not after.name and after.lemma in ("club", "class", "lesson", "team", "group", "app", "test", "tool", "software", "system", "project"):
             words.append(word)
         else:
             break
@@ -223,7 +213,10 @@ def _noun_phrase(sentence: list[Word], at: int) -> tuple[Phrase, int]:
 
 
 def _starts_anew(words: list[Word], word: Word) -> bool:
-    """An adjective after a noun is said of it, unless the two are one name."""
+    """An adjective after a noun is said of it, and two languages in a row are a list with no comma."""
+    kind, pair = MEMBERS.get(word.lower), f"{words[-1].lower} {word.lower}"
+    if kind and kind.type in ("language", "medicine", "subscription") and MEMBERS.get(words[-1].lower) is kind and pair not in MEMBERS:
+        return True
     return word.lower in ("allergic", "due", "fluent", "gone", "dead", "booked") and words[-1].tag.startswith(("NN", "CD"))
 
 
@@ -261,9 +254,7 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
         if not called and mark not in (",", ":", "(", ";"):
             continue
         listed, stop = _list_at(found, at + 1)
-        closes = isinstance(found[at + 2], Word) and (
-            found[at + 2].tag in (",", ")", ".", ";", "IN", "TIME", "CC", "RB", "WH")
-        )  # type: ignore[union-attr]
+        closes = isinstance(found[at + 2], Word) and (found[at + 2].tag in (",", ")", ".", ";", "IN", "TIME", "CC", "RB", "WH"))  # type: ignore[union-attr]
         if mark and _narrows(phrase, other):
             other.start = phrase.start
             del found[at - 1 : at + 1]
@@ -280,9 +271,7 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
         else:
             continue
         after, following = found[stop], found[stop + 1] if stop + 1 < len(found) else None
-        paired = isinstance(after, Word) and (
-            after.tag == ")" or (after.tag == "," and isinstance(following, VerbGroup) and _opens(found, at - 1))
-        )
+        paired = isinstance(after, Word) and (after.tag == ")" or (after.tag == "," and isinstance(following, VerbGroup) and _opens(found, at - 1)))
         del found[at : stop + paired]
     return found
 
@@ -313,11 +302,7 @@ def _spells_out(plural: Phrase, listed: list[Phrase], mark: str) -> bool:
     if not (role_of(last) or plural.kind or mark == ":"):
         return False
     named = all(member.bare for member in listed) and any(member.is_name for member in listed)
-    return len(listed) > 1 and (
-        plural.count == len(listed)
-        or (named and plural.determiner != "no" and mark != ";")
-        or (mark == ":" and plural.count is not None)
-    )
+    return len(listed) > 1 and (plural.count == len(listed) or (named and plural.determiner != "no" and mark != ";") or (mark == ":" and plural.count is not None))
 
 
 def _narrows(general: Phrase, particular: Phrase) -> bool:
@@ -335,17 +320,11 @@ def _describes(description: Phrase, name: Phrase) -> bool:
     kind = description.kind
     if role_of(words[-1].lower) or role_of(" ".join(word.lower for word in words[-2:])):
         return name.is_name and name.bare and not name.kind
-    if words[-1].lower in ("employer", "client", "company"):
+    if words[-1].lower in ("employer", "client", "company", "someone"):
         return name.is_name and name.bare
     if kind and kind.type == "pet":
         return name.bare and len(name.words) <= 2 and not name.adjectival and not name.kind
     if kind and kind.brands and any(kind_named(form) for form in singulars(words[-1].lower)):
         return name.kind is kind or (name.is_name and not name.kind)
     titled = bool(kind and kind.type in ("business", "project", "occupation", "school", "club"))
-    return (
-        titled
-        and name.is_name
-        and name.bare
-        and not name.kind
-        and (kind is not None and (kind.type != "occupation" or description.owner is not None or "new" in description.lowers))
-    )
+    return titled and name.is_name and name.bare and not name.kind and (kind is not None and (kind.type != "occupation" or description.owner is not None or "new" in description.lowers or name.words[-1].entity == "PERSON"))

@@ -16,10 +16,7 @@ from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.timing import Sense, dates
 
-_AWAY = frozenset(
-    "holiday holidays vacation trip conference visiting visit hotel airbnb travelling traveling honeymoon layover tourist "
-    "sightseeing wedding weekend fortnight nights greetings".split()
-)
+_AWAY = frozenset("holiday holidays vacation trip conference visiting visit hotel airbnb travelling traveling honeymoon layover tourist sightseeing wedding weekend fortnight nights greetings".split())
 _LINKS = CLASSES["preposition"] | CLASSES["particle"]
 
 
@@ -45,11 +42,7 @@ class Phrasings:
     def __init__(self, catalogue: Catalogue) -> None:
         self.by_verb: dict[str, list[Phrasing]] = defaultdict(list)
         for relation in catalogue.values():
-            senses: dict[Sense, tuple[str, ...]] = {
-                "state": relation.phrasings,
-                "begin": relation.begins,
-                "end": relation.ends,
-            }
+            senses: dict[Sense, tuple[str, ...]] = {"state": relation.phrasings, "begin": relation.begins, "end": relation.ends}
             for sense, texts in senses.items():
                 for text in texts:
                     verb, *rest = text.lower().removesuffix("?").split() or [""]
@@ -135,11 +128,7 @@ def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
 
 def _is_filler(phrase: Phrase, wanted: tuple[str, ...]) -> bool:
     """A direct object that a phrasing looks past: "work nights at", "move house to"."""
-    empty = (
-        phrase.vague
-        or phrase.pronoun in ("myself", "me")
-        or (phrase.bare and phrase.head in ("house", "job", "shift", "weekend"))
-    )
+    empty = phrase.vague or phrase.pronoun in ("myself", "me") or (phrase.bare and phrase.head in ("house", "job", "shift", "weekend"))
     return empty and phrase.head not in wanted
 
 
@@ -148,12 +137,7 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
     kind = phrase.kind
     if relation.name in ("owns", "uses", "subscribes_to") and not phrase.pronoun:
         kind = kind or (rare_kind(phrase) if phrase.is_name or frame.verb in ("drive", "bank", "use") else None)
-        if (
-            frame.verb in ("drive", "ride")
-            and relation.name == "owns"
-            and phrase.determiner in ("a", "an")
-            and not phrase.vague
-        ):
+        if frame.verb in ("drive", "ride") and relation.name == "owns" and phrase.determiner in ("a", "an") and not phrase.vague:
             return Fit.EVIDENT
         if kind and kind.relation:
             hosts = relation.name == "uses" and frame.verb == "go"
@@ -164,21 +148,23 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
             return Fit.EVIDENT if phrase not in frame.direct and phrase.is_name else Fit.NO
         if kind and kind.type == wanted:
             owned = relation.name == "runs" and frame.verb == "have" and phrase.lowers[0] != "own"
-            return (
-                Fit.POSSIBLE
-                if owned or (frame.verb in ("go", "be") and not phrase.is_name and wanted == "school")
-                else Fit.EVIDENT
-            )
+            errand = frame.verb in ("go", "be") and wanted == "school" and not phrase.is_name and (frame.tense != "present" or frame.progressive or not phrase.bare)
+            return Fit.POSSIBLE if owned or errand else Fit.EVIDENT
         if relation.name == "runs" and frame.verb in ("run", "own") and looks_like_firm(phrase):
             return Fit.EVIDENT
         found = fit(phrase, "organization", clause.discourse)
         return found if frame.verb == "attend" and frame.tense == "present" else min(found, Fit.POSSIBLE)
+    if relation.name == "lives_in" and frame.verb in ("land", "arrive", "leave"):
+        settled = "for good" in frame.adverbs or bool(clause.sentence & {"moved", "move", "boxes", "unpacking"}) or any(c.relation in ("lives_in", "grew_up_in") for c in clause.discourse.claims)
+        return fit(phrase, "place", clause.discourse) if settled else Fit.NO
     if relation.name == "lives_in" and phrasing.needs_evidence and is_away(clause):
         return Fit.NO
+    if relation.name == "works_at" and phrasing.words == ("in",):
+        return Fit.EVIDENT if looks_like_firm(phrase) else Fit.NO
+    if relation.name == "works_as" and phrasing.words == ("in",):
+        return Fit.EVIDENT if phrase.bare and not phrase.is_name and not phrase.vague and len(frame.arguments) <= 2 and frame.verb == "work" else Fit.NO
     if relation.name == "works_at" and phrasing.needs_evidence:
-        brief = any(
-            (said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at"
-        )
+        brief = any((said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at")
         supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
         serves = phrasing.words[-1:] == ("for",) and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
         if phrasing.words[-1:] == ("at",) and phrase.is_name and phrase.bare and kind and kind.brands:
@@ -186,6 +172,9 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         if serves or supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
             return Fit.NO
         career = phrasing.words == ("with",) and bool(dates(frame)) and phrase.core[-1].entity != "PERSON" and bool(clause.sentence & {"at", "job", "work"})
+        career = career or (frame.verb in ("start", "sign") and phrase.is_name and phrase.core[-1].entity != "PERSON")
+        if frame.verb == "leave" and not (looks_like_firm(phrase) or any(c.relation == "works_at" for c in clause.discourse.claims)):
+            return Fit.NO
         if not career and (frame.verb in ("move", "return", "go", "transfer") or phrasing.words == ("with",)):
             return Fit.EVIDENT if looks_like_firm(phrase) and phrase.is_name else Fit.NO
     if relation.name == "led_by":
@@ -216,9 +205,7 @@ def is_away(clause: Clause) -> bool:
                 return True
         elif said and phrase.role != "since" and not phrase.lead.startswith("as of"):
             stay = (said.last or said.first).end - said.first.start
-            if stay.days < 45 and (
-                phrase.role != "until" or abs((said.first.start.date() - clause.now.date()).days) < 45
-            ):
+            if stay.days < 45 and (phrase.role != "until" or abs((said.first.start.date() - clause.now.date()).days) < 45):
                 return True
     return not clause.sentence.isdisjoint(_AWAY)
 
@@ -227,8 +214,8 @@ def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
     """Whether a phrasing may do without an object: "we broke up", "I moved here in May"."""
     if phrasing.needs_evidence or not clause.people:
         return False
-    if phrasing.words in (("done",), ("over",), ("finished",), ("through",)):
-        return len(clause.people) == 2
+    if phrasing.relation.name == "has_partner" and (clause.frame.verb in ("quit", "finish", "end") and not phrasing.words or phrasing.words in (("done",), ("over",), ("finished",), ("through",), ("history",))):
+        return len(clause.people) == 2 and not any(a.phrases for a in clause.frame.arguments[1:])
     if phrasing.sense == "end" and not phrasing.words[-1:] in (("from",), ("with",), ("of",), ("at",), ("by",), ("to",)):
         return not clause.frame.direct or clause.frame.verb == "be" or bool(phrasing.words)
     here = bool(clause.frame.adverbs & {"here", "there"})
@@ -237,15 +224,10 @@ def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
 
 def _claims(match: Match, clause: Clause) -> Iterator[Claim]:
     relation, frame = match.phrasing.relation, clause.frame
-    if (
-        relation.name == "likes"
-        and frame.negated
-        and "never" not in frame.adverbs
-        and not frame.adverbs & {"anymore", "no longer"}
-    ):
+    if relation.name == "likes" and frame.negated and "never" not in frame.adverbs and not frame.adverbs & {"anymore", "no longer"}:
         relation, frame.adverbs = clause.catalogue["dislikes"], frame.adverbs - {"not"}
     subjects = clause.subjects if relation.name not in PERSONAL else clause.people
-    if relation.name == "uses" and clause.subject and clause.subject.head in ("team", "company", "stack"):
+    if relation.name == "uses" and clause.subject and not clause.people and not clause.subject.is_name and not clause.subject.pronoun:
         subjects = [SPEAKER]
     if not match.objects:
         yield from _without_object(match, clause, subjects)
@@ -254,30 +236,23 @@ def _claims(match: Match, clause: Clause) -> Iterator[Claim]:
             claims = _one(subject, relation, phrase, match, clause)
             if len(match.objects) > 1:
                 span = (phrase.start, phrase.end)
-                claims = [
-                    claim.model_copy(update={"also": claim.also or place > 0, "span": span, "instead": False})
-                    for claim in claims
-                ]
+                claims = [claim.model_copy(update={"also": claim.also or place > 0, "span": span, "instead": False}) for claim in claims]
             yield from denied(claims) if phrase.determiner == "no" else claims
 
 
 def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> Iterator[Claim]:
     relation, frame = match.phrasing.relation, clause.frame
+    if relation.name == "has_partner" and clause.subject and clause.subject.plural:
+        return  # "my parents are divorced"
     if relation.name == "has_partner" and len(subjects) == 2:
         first, second = sorted(subjects, key=lambda mention: not mention.speaker)
-        yield from clause.claim(
-            first, relation.name, second.model_copy(update={"type": "person"}), match.phrasing.sense
-        )
+        yield from clause.claim(first, relation.name, second.model_copy(update={"type": "person"}), match.phrasing.sense)
         return
     at_home = "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims)
     value = clause.discourse.latest("place") if match.phrasing.sense != "end" and not at_home else None
     if frame.verb == "live" and "there" in frame.adverbs and value is None:
         return
-    fields = (
-        {"replaces": clause.mention(frame.after("from")[0], "place")}
-        if frame.after("from") and match.phrasing.sense == "begin"
-        else {}
-    )
+    fields = {"replaces": clause.mention(frame.after("from")[0], "place")} if frame.after("from") and match.phrasing.sense == "begin" else {}
     for subject in subjects:
         ended = clause.claim(subject, relation.name, value, match.phrasing.sense, **fields)
         if frame.verb in ("be", "live") and match.phrasing.sense == "end" and not dates(frame):
@@ -286,15 +261,11 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
         if match.phrasing.sense == "end" and not subject.speaker and relation.name != "has_partner" and frame.verb != "be":
             # A flatmate who moves out, or a doctor who retires, is that no longer.
             yield from clause.claim(ANYONE, "", subject, "end", guessed=True) if subject.name else []
+        if frame.verb == "graduate":
+            done = Mention(name="graduated", type="none")
+            yield from clause.claim(subject, "graduate", done, "begin", kind="episodic", wording=("is going to graduate", "graduated"))
         if "retire" in (frame.verb, *(p.head.removesuffix("d") for p in frame.direct)):
-            yield from clause.claim(
-                subject,
-                "works_as",
-                Mention(noun="retired", type="occupation"),
-                "begin" if frame.verb == "retire" else "state",
-                cues=("retire",),
-                wording=("is", "was"),
-            )
+            yield from clause.claim(subject, "works_as", Mention(noun="retired", type="occupation"), "begin" if frame.verb == "retire" else "state", cues=("retire",), wording=("is", "was"))
 
 
 def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, clause: Clause) -> list[Claim]:
@@ -314,45 +285,41 @@ def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, cla
     fields: dict[str, object] = {"scope": kind.scope if kind else ""}
     if relation.name == "owns":
         value = value if value.name else value.model_copy(update={"owner": subject})
-        fields["instead"] = (
-            frame.verb == "drive"
-            and not frame.adverbs & {"also", "too"}
-            and frame.tense == "present"
-            and not frame.negated
-        )
+        fields["instead"] = frame.verb == "drive" and not frame.adverbs & {"also", "too"} and frame.tense == "present" and not frame.negated
+    if relation.name in ("studies", "lives_with") and frame.adverbs & {"instead", "now"} and not frame.adverbs & {"also", "too"}:
+        fields["instead"] = True
+    if relation.name in ("uses", "owns") and value.name and not kind:
+        fields["near"] = _just_ended(clause)
     if relation.name in ("uses", "prefers", "drinks"):
         fields["scope"] = _scope(phrase, relation, kind, frame)
     if kind and _is_generic(phrase, kind) and (frame.negated or phrase.determiner == "no" or sense == "end"):
         value, fields["label"] = None, phrase.words[-1].lower
+    if relation.name == "works_as" and match.phrasing.words == ("in",):
+        fields["wording"] = ("works in", "worked in")
     if relation.name == "has_partner":
         fields["label"] = value.noun if value and value.link else "partner"
-    if (
-        sense == "begin"
-        and (old := frame.after("from", "instead of"))
-        and relation.name != "owns"
-        and fit(old[0], relation.type, clause.discourse)
-    ):
+    if sense == "begin" and (old := frame.after("from", "instead of")) and relation.name != "owns" and fit(old[0], relation.type, clause.discourse):
         fields["replaces"] = clause.mention(old[0], relation.type)
     if relation.name == "works_at" and (frame.verb in ("sign", "accept") or "offer" in match.phrasing.words) and not dates(frame):
         fields["planned"] = True
     if relation.name == "works_at" and frame.verb in ("sign", "accept", "get", "have") and "offer" in match.phrasing.words and frame.verb != "accept" and not clause.sentence & {"start", "starting", "accepted", "signed"}:
         return []
     # A bare name after a light verb may be known already as something else: "back at Fernwick", "left Leeds".
-    fields["guessed"] = bool(
-        value and value.name and match.phrasing.needs_evidence and not kind and len(match.phrasing.words) <= 1
-    )
+    fields["guessed"] = bool(value and value.name and match.phrasing.needs_evidence and not kind and len(match.phrasing.words) <= 1)
     if relation.name not in ("lives_in", "works_at", "works_as") and frame.verb:
         fields["details"] = details(frame, match.argument)
     return clause.claim(subject, relation.name, value, sense, **fields)
+
+
+def _just_ended(clause: Clause) -> Mention | None:
+    return next((claim.object for claim in reversed(clause.discourse.claims[-2:]) if claim.aspect is Aspect.ENDED), None)
 
 
 def _kind_for(phrase: Phrase, relation: Relation, frame: Frame) -> Kind | None:
     kind = phrase.kind or rare_kind(phrase)
     if kind and kind.relation == relation.name:
         return kind
-    implied = {"drive": "car", "ride": "motorbike", "bank": "bank", "host": "cloud", "insure": "insurer"}.get(
-        frame.verb
-    )
+    implied = {"drive": "car", "ride": "motorbike", "bank": "bank", "host": "cloud", "insure": "insurer"}.get(frame.verb)
     return KINDS[implied] if implied and KINDS[implied].relation == relation.name else None
 
 
@@ -363,26 +330,13 @@ def _is_generic(phrase: Phrase, kind: Kind) -> bool:
 def _scope(phrase: Phrase, relation: Relation, kind: Kind | None, frame: Frame) -> str:
     """What the thing is used or preferred for, since that is what another may replace it as."""
     if relation.name == "drinks":
-        return next(
-            (
-                word.lower.split()[-1].removesuffix("s")
-                for word in frame.times
-                if word.time and word.time.role == "recurring"
-            ),
-            "",
-        )
+        return next((word.lower.split()[-1].removesuffix("s") for word in frame.times if word.time and word.time.role == "recurring"), "")
     if kind:
         return kind.scope
     if relation.name == "uses":
         purpose = frame.after("for", "as")
         named = purpose[0].kind if purpose else None
-        return (
-            named.scope
-            if named and named.scope
-            else " ".join(word.lemma for word in purpose[0].core)
-            if purpose
-            else ""
-        )
+        return named.scope if named and named.scope else " ".join(word.lemma for word in purpose[0].core) if purpose else ""
     sort = phrase.kind or rare_kind(phrase)
     return sort.nouns[0] if sort else phrase.head if len(phrase.core) > 1 else ""
 
@@ -392,12 +346,7 @@ def details(frame: Frame, used: Argument | None) -> tuple[tuple[str, str], ...]:
     found = []
     for argument in frame.arguments:
         phrases = [phrase for phrase in argument.phrases if not phrase.pronoun and not phrase.vague]
-        if (
-            argument is not used
-            and argument.preposition
-            and phrases
-            and argument.preposition not in ("not", "instead of", "before", "after", "like", "than", "between")
-        ):
+        if argument is not used and argument.preposition and phrases and argument.preposition not in ("not", "instead of", "before", "after", "like", "than", "between"):
             lead = phrases[0].determiner or ("their" if phrases[0].owner and phrases[0].owner.pronoun else "")
             found.append((argument.preposition, f"{lead} {spelled(phrases[0].words)}".strip()))
     return tuple(found[:2])
@@ -408,10 +357,7 @@ def _job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
     frame, first = clause.frame, claims[0]
     said = {claim.relation for claim in claims}
     extras = []
-    wanted = [("works_as", "works_at", ("at", "for", "with")),
-        ("works_at", "works_as", ("as",)),
-        ("studies", "studies_at", ("at",)),
-    ]
+    wanted = [("works_as", "works_at", ("at", "for", "with")), ("works_at", "works_as", ("as",)), ("studies", "studies_at", ("at",))]
     for have, relation, prepositions in wanted:
         phrases = frame.after(*prepositions)
         if have not in said or relation in said or not phrases:
@@ -419,37 +365,11 @@ def _job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
         student = relation == "works_at" and first.object is not None and first.object.text.endswith("student")
         relation = "studies_at" if student else relation
         type_ = clause.catalogue[relation].type
-        if (
-            fit(phrases[0], type_, clause.discourse)
-            and (value := clause.mention(phrases[0], type_))
-            and (value.name or type_ == "occupation" or phrases[0].kind)
-        ):
-            update = {
-                "relation": relation,
-                "object": value,
-                "replaces": None,
-                "guessed": False,
-                "details": (),
-                "scope": "",
-            }
+        if fit(phrases[0], type_, clause.discourse) and (value := clause.mention(phrases[0], type_)) and (value.name or type_ == "occupation" or phrases[0].kind):
+            update = {"relation": relation, "object": value, "replaces": None, "guessed": False, "details": (), "scope": ""}
             if first.aspect not in (Aspect.NEVER, Aspect.DENIED):
                 extras.append(first.model_copy(update={**update, "importance": clause.catalogue[relation].importance}))
-    if (
-        "works_as" in said
-        and "lives_in" not in said
-        and (place := frame.after("in"))
-        and frame.verb in ("be", "")
-        and first.aspect is Aspect.HOLDS
-    ):
+    if "works_as" in said and "lives_in" not in said and (place := frame.after("in")) and frame.verb in ("be", "") and first.aspect is Aspect.HOLDS:
         if fit(place[0], "place", clause.discourse) is Fit.EVIDENT and not frame.after("at"):
-            extras.append(
-                first.model_copy(
-                    update={
-                        "relation": "lives_in",
-                        "object": clause.mention(place[0], "place"),
-                        "confidence": 0.7,
-                        "start": None,
-                    }
-                )
-            )
+            extras.append(first.model_copy(update={"relation": "lives_in", "object": clause.mention(place[0], "place"), "confidence": 0.7, "start": None}))
     return extras

@@ -13,14 +13,12 @@ _UNREAL = frozenset({"hopefully", "ideally", "basically", "nearly", "almost", "m
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|translate|act as|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|translate|act as|humou?r me|you be the|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
-_REALITY = re.compile(
-    r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b"
-)
+_REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b")
 _JOKE = re.compile(r"\b(just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
@@ -53,11 +51,7 @@ class Stance:
                 or frame.question
                 or frame.opener in ("if", "unless", "whether", "or")
                 and bool(frame.verb)
-                or (
-                    frame.opener in ("once", "when", "until", "before", "after", "whenever")
-                    and frame.tense == "present"
-                    and not frame.dependent
-                )
+                or (frame.opener in ("once", "when", "until", "before", "after", "whenever") and frame.tense == "present" and not frame.dependent)
                 or (conditional and (frame.tense == "future" or _follows_if(frame)))
                 or not _is_indicative(frame)
                 or _is_request(frame)
@@ -65,10 +59,7 @@ class Stance:
             )
             frame.made_up = frame.end > made_up_from or (reported and not self.correcting)
             frame.asserted = not unreal and (frame.asserted or not frame.gapped)
-            if frame.previous and (
-                frame.gapped
-                or (frame.opener == "and" and frame.subjects is frame.previous.subjects and frame.form in ("VB", "VBG"))
-            ):
+            if frame.previous and (frame.gapped or (frame.opener == "and" and frame.subjects is frame.previous.subjects and frame.form in ("VB", "VBG"))):
                 frame.asserted = frame.asserted and frame.previous.asserted
             reported = reported or _frames_what_follows(frame, frames)
 
@@ -104,26 +95,17 @@ def _follows_if(frame: Frame) -> bool:
 
 
 def _is_indicative(frame: Frame) -> bool:
+    if frame.verb == "be" and frame.outer[-1:] in (["mean"], ["suppose"], ["be supposed"]) and frame.times:
+        return True  # "it was meant to be on Friday" is its first date
     if frame.modal == "should" and frame.verb == "be" and frame.subjects and frame.subjects[0].pronoun in ("it", "that"):
         return True  # "it should be 1923"
     if frame.modal and not (frame.modal == "can" and frame.verb in ("speak", "stand", "play", "eat", "bear")):
         return False
     if frame.adverbs & _UNREAL or frame.opener == "to":
         return False
-    if (
-        frame.tense == "past"
-        and frame.outer
-        and frame.outer[0] in ("go", "be supposed", "suppose", "mean")
-        and frame.progressive
-    ):
+    if frame.tense == "past" and frame.outer and frame.outer[0] in ("go", "be supposed", "suppose", "mean") and frame.progressive:
         return False  # "I was going to"
-    known = (
-        VERBS["start"]
-        | VERBS["stop"]
-        | VERBS["continue"]
-        | VERBS["plan"]
-        | {"use", "be back", "love", "like", "enjoy", "hate", "prefer"}
-    )
+    known = VERBS["start"] | VERBS["stop"] | VERBS["continue"] | VERBS["plan"] | {"use", "be back", "love", "like", "enjoy", "hate", "prefer"}
     obliged = "have" in frame.outer and frame.tense != "past"
     return all(verb in known or verb.removesuffix(" to") in known for verb in frame.outer) and not obliged
 
@@ -133,7 +115,7 @@ def _frames_what_follows(frame: Frame, frames: list[Frame]) -> bool:
     following = next((other for other in frames if other.previous is frame), None)
     if following is None or following.opener not in ("that", ":"):
         return False
-    if frame.verb in VERBS["imagine"] or not frame.asserted and not frame.question and frame.verb in VERBS["report"]:
+    if frame.verb in VERBS["imagine"] or (not frame.asserted and not frame.question and frame.verb in VERBS["report"] and frame.modal not in ("should", "must")):
         return True
     if frame.verb not in VERBS["report"]:
         return False
@@ -153,35 +135,12 @@ def _mark_questions(sentence: list[Word], frames: list[Frame]) -> None:
     for frame in frames:
         place = by_start.get(frame.start, 0)
         first, second = sentence[place], sentence[min(place + 1, len(sentence) - 1)]
-        helper = first.tag == "MD" or first.lower in (
-            "do",
-            "does",
-            "did",
-            "is",
-            "are",
-            "was",
-            "were",
-            "am",
-            "have",
-            "has",
-            "'s",
-        )
-        inverted = helper and (
-            second.lower in ("i", "you", "we", "he", "she", "it", "they", "there", "that", "this")
-            or (second.tag == "PRP$" and first.lower not in ("have", "did"))
-        )
+        helper = first.tag == "MD" or first.lower in ("do", "does", "did", "is", "are", "was", "were", "am", "have", "has", "'s")
+        inverted = helper and (second.lower in ("i", "you", "we", "he", "she", "it", "they", "there", "that", "this") or (second.tag == "PRP$" and first.lower not in ("have", "did")))
         relative = frame.previous is not None and (sentence[-1].lower != "?" or (not inverted and bool(frame.subjects)))
         relative = relative and not (helper and frame.opener in ("where", "when"))
-        wh = frame.opener in _ASKING or (
-            frame.opener in CLASSES["wh"]
-            and (inverted or not relative)
-            and (frame.opener != "when" or inverted or not frame.subjects)
-        )
-        continues = (
-            asking
-            and (frame.opener in ("that", "or", "to", "and", "") or frame.gapped)
-            and not (frame.opener == "and" and frame.subjects and frame.subjects[0].pronoun == "i")
-        )
+        wh = frame.opener in _ASKING or (frame.opener in CLASSES["wh"] and (inverted or not relative) and (frame.opener != "when" or inverted or not frame.subjects))
+        continues = asking and (frame.opener in ("that", "or", "to", "and", "") or frame.gapped) and not (frame.opener == "and" and frame.subjects and frame.subjects[0].pronoun == "i")
         asking = frame.question = inverted or wh or continues
     if sentence[-1].lower == "?" and frames and not any(frame.question for frame in frames):
         frames[-1].question = True

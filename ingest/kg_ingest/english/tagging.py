@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
 import lemminflect
 import spacy
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from kg_ingest.english.lexicon import CLASSES, MEMBERS, NUMBERS, ROLES, kind_named, kind_of_member, role_of
@@ -16,6 +18,7 @@ from kg_ingest.english.tokens import Word
 from kg_ingest.errors import ModelUnavailableError
 
 BREAKS = frozenset({",", ";", ":", "(", ")", ".", "?"})
+_SPACY = threading.Lock()  # a pipeline is shared by the process, and a memory zone is not thread-safe
 SUBJECTS = frozenset({"i", "we", "he", "she", "they", "you"})
 _AUXILIARIES = {
     **dict.fromkeys(("am", "are"), ("be", "VBP")),
@@ -31,9 +34,7 @@ _FIXED_TAGS = (
 _FIXED = {word: tag for name, tag in reversed(_FIXED_TAGS) for word in CLASSES[name]}
 _NEW_VERBS = frozenset({"vape", "rehome", "onboard", "unsubscribe", "resubscribe", "freelance", "headhunt", "rebook"})
 # What may follow "is" and could not follow a plural noun that starts a clause.
-_PREDICATES = frozenset(
-    {"allergic", "going", "gone", "got", "been", "due", "off", "now", "a", "an", "not", "still", "called"}
-)
+_PREDICATES = frozenset({"allergic", "going", "gone", "got", "been", "due", "off", "now", "a", "an", "not", "still", "called"})
 
 
 @lru_cache(maxsize=50_000)
@@ -61,14 +62,20 @@ def is_ordinary(word: str) -> bool:
     return known or ("-" in word and all(lemmas(part) or part in _FIXED or part.isdigit() for part in word.split("-")))
 
 
+@cache
+def _load(pipeline: str | Path) -> Language:
+    try:
+        return spacy.load(pipeline, exclude=["parser", "senter", "lemmatizer", "attribute_ruler"])
+    except (OSError, ValueError) as error:
+        raise ModelUnavailableError(f"Cannot load the spaCy pipeline {pipeline}: {error}") from error
+
+
 class Tagger:
     """`verbs` are the lemmas that the extractor has a use for: in doubt, such a word is read as a verb."""
 
     def __init__(self, pipeline: str | Path, verbs: Collection[str]) -> None:
-        try:
-            self._nlp = spacy.load(pipeline, exclude=["parser", "senter", "lemmatizer", "attribute_ruler"])
-        except (OSError, ValueError) as error:
-            raise ModelUnavailableError(f"Cannot load the spaCy pipeline {pipeline}: {error}") from error
+        with _SPACY:
+            self._nlp = _load(pipeline)
         self._verbs = verbs
 
     def tag(self, sentences: Sequence[list[Word]]) -> None:
@@ -78,7 +85,7 @@ class Tagger:
             _restore_apostrophes(sentence)
         shown = [self._as_prose(sentence) for sentence in sentences]
         # Every string that spaCy sees would otherwise stay in its vocabulary, which is a copy of users' words.
-        with self._nlp.memory_zone():
+        with _SPACY, self._nlp.memory_zone():
             docs = self._nlp.pipe(Doc(self._nlp.vocab, [text for text, _ in pairs]) for pairs in shown)
             for pairs, doc in zip(shown, docs, strict=True):
                 for (_, word), token in zip(pairs, doc, strict=True):
@@ -96,12 +103,8 @@ class Tagger:
         for word in sentence:
             if opening and self._verb_form(word) in ("VBD", "VBG") and not word.name:
                 pairs += [("I", None), ("am", None)] if word.lower.endswith("ing") else [("I", None)]
-            opening = (
-                word.lower in BREAKS or _FIXED.get(word.lower) == "," or (opening and _FIXED.get(word.lower) == "RB")
-            )
-            stand_in = {"TIME": "today", "QUOTE": "something"}.get(word.tag) or (
-                "," if _FIXED.get(word.lower) == "," else ""
-            )
+            opening = word.lower in BREAKS or _FIXED.get(word.lower) == "," or (opening and _FIXED.get(word.lower) == "RB")
+            stand_in = {"TIME": "today", "QUOTE": "something"}.get(word.tag) or ("," if _FIXED.get(word.lower) == "," else "")
             text = word.lower.title() if word.name or word.lower == "i" else word.lower.split()[-1]
             pairs.append((stand_in or text, word))
         return pairs
@@ -138,16 +141,11 @@ class Tagger:
             word.tag = "CD"
         elif word.name:
             word.tag = "NNP"
+        elif (kind := kind_of_member(word.lower)) and not verb and kind.type not in ("diet", "condition", ""):
+            word.tag = "NN"
         elif before and before.tag in ("DT", "PRP$", "POS") and before.lower not in ("that", "this", "both"):
-            word.tag = (
-                word.tag if word.tag.startswith(("JJ", "NN")) else "JJ" if word.tag in ("VBN", "VBD", "RB") else "NN"
-            )
-        elif (
-            verb
-            and before
-            and (before.lower in SUBJECTS - {"you"} or before.tag == "MD")
-            and not word.tag.startswith("VB")
-        ):
+            word.tag = word.tag if word.tag.startswith(("JJ", "NN")) else "JJ" if word.tag in ("VBN", "VBD", "RB") else "NN"
+        elif verb and before and (before.lower in SUBJECTS - {"you"} or before.tag == "MD") and not word.tag.startswith("VB"):
             word.tag = _form(word.lower, verb[0])
         elif word.lower in MEMBERS and word.lower.endswith("ing") and before and (before.lemma in _TAKES_PASTIME or before.tag in ("CC", ",") and after.tag != "DT" and after.lower in (*BREAKS, "and")):
             word.tag = "NN"
@@ -155,10 +153,7 @@ class Tagger:
             word.tag = "VBZ" if word.lower.endswith("s") else "VBD"
         elif opening and form in ("VBD", "VBG") and after.tag != "POS" and after.lower not in _AUXILIARIES:
             word.tag = form if kind_of_member(word.lower) is None or after.lower not in (*BREAKS, "and") else "NN"
-        elif word.tag.startswith("VB") and (
-            not verb
-            or (word.lower in MEMBERS and form == "" and word.tag != "VBG" and not (before and before.tag == "PRP"))
-        ):
+        elif word.tag.startswith("VB") and (not verb or (word.lower in MEMBERS and form == "" and word.tag != "VBG" and not (before and before.tag == "PRP"))):
             word.tag = "NN"
         elif not word.tag.startswith(("VB", "JJ", "NN", "RB")):
             word.tag = "NN" if word.tag != "UH" else ","
@@ -259,25 +254,7 @@ def _settle_s(word: Word, before: Word | None, rest: list[Word]) -> None:
     word.tag, word.lemma = "VBZ", "have" if perfect else "be"
 
 
-_STATES = frozenset(
-    {
-        "called",
-        "named",
-        "based",
-        "married",
-        "engaged",
-        "retired",
-        "divorced",
-        "done",
-        "finished",
-        "gone",
-        "scheduled",
-        "booked",
-        "set",
-        "cancelled",
-        "employed",
-    }
-)
+_STATES = frozenset({"called", "named", "based", "married", "engaged", "retired", "divorced", "done", "finished", "gone", "scheduled", "booked", "set", "cancelled", "employed"})
 
 
 _PERSONAL_VERBS = frozenset({"lives", "works", "owns", "joined", "reports", "leads", "manages", "studies", "resigned", "married", "teaches", "took"})
@@ -299,9 +276,7 @@ def _mark_names(sentence: list[Word]) -> None:
         if word.lower in _FIXED:
             word.name = capital and not first and word.text.istitle() and word.lower in ("will", "may", "ok", "nah")
         elif word.lower in CLASSES["honorific"]:
-            word.name = word.lower not in ("miss", "coach", "professor") or (
-                capital and sentence[at + 1].text.istitle()
-            )
+            word.name = word.lower not in ("miss", "coach", "professor") or (capital and sentence[at + 1].text.istitle())
         elif capital and not first:
             emphasis = word.text.isupper() and is_ordinary(word.lower) and len(word.text) > 3
             word.name = not emphasis and not (word.lower in ROLES and sentence[at - 1].text.islower())
@@ -331,61 +306,30 @@ def _restore_apostrophes(sentence: list[Word]) -> None:
         word, after = sentence[at], sentence[at + 1]
         base = word.lower[:-1]
         if word.lower == "its":
-            if (
-                after.lower in _FIXED
-                or after.tag
-                or at == 0
-                or sentence[at - 1].lower in BREAKS | {"and", "but", "so"}
-                or after.name
-            ):
+            if after.lower in _FIXED or after.tag or at == 0 or sentence[at - 1].lower in BREAKS | {"and", "but", "so"} or after.name:
                 sentence[at : at + 1] = [Word("it", "it", word.start, word.end), Word("'s", "'s", word.end, word.end)]
             continue
-        if (
-            word.tag
-            or not word.lower.endswith("s")
-            or word.lower.endswith("ss")
-            or len(base) < 3
-            or word.lower in _FIXED
-        ):
+        if word.tag or not word.lower.endswith("s") or word.lower.endswith("ss") or len(base) < 3 or word.lower in _FIXED:
             continue
         if word.lower in _AUXILIARIES or after.lower in _AUXILIARIES and after.lower != "been" or after.lower == "'s":
             continue
-        counted = at > 0 and (
-            sentence[at - 1].lower in NUMBERS
-            or sentence[at - 1].lower[:1].isdigit()
-            or sentence[at - 1].lower in ("no", "both")
-        )
-        unknown = (
-            word.name and word.text.islower() and word.lower not in CLASSES["name_in_s"] and word.lower not in MEMBERS
-        )
+        counted = at > 0 and (sentence[at - 1].lower in NUMBERS or sentence[at - 1].lower[:1].isdigit() or sentence[at - 1].lower in ("no", "both"))
+        unknown = word.name and word.text.islower() and word.lower not in CLASSES["name_in_s"] and word.lower not in MEMBERS
         person = (base in ROLES and base not in ("parent", "kid", "twin", "folk")) and not counted
         near = sentence[max(at - 2, 0) : at]
         near = [] if near and near[-1].lower in BREAKS else near
         opens = all(w.lower in _FIXED or w.lower in BREAKS or w.lower in ROLES for w in near)
         opens = opens and (at == 0 or _FIXED.get(sentence[at - 1].lower) != "IN")
         noun_next = "NOUN" in lemmas(after.lower) or role_of(after.lower) is not None
-        noun = (
-            ("NOUN" in lemmas(base) or base in MEMBERS)
-            and not counted
-            and after.lower in _PREDICATES - {"a", "an", "now", "off", "not", "still"}
-        )
+        noun = ("NOUN" in lemmas(base) or base in MEMBERS) and not counted and after.lower in _PREDICATES - {"a", "an", "now", "off", "not", "still"}
         verb_like = "VERB" in lemmas(base) and at > 0 and sentence[at - 1].lower in SUBJECTS
         if verb_like or (at and sentence[at - 1].lower in ("its", "is", "'s", "not", "meant")):
             continue
-        if (
-            (person or unknown)
-            and opens
-            and (after.lower in _PREDICATES or after.lower in ("in", "at", "on") or after.lower.endswith(("ing", "ed")))
-        ):
+        if (person or unknown) and opens and (after.lower in _PREDICATES or after.lower in ("in", "at", "on") or after.lower.endswith(("ing", "ed"))):
             tag = ""
         elif (noun and opens) or (base == "name" and after.lower not in _FIXED) or (opens and _is_of(base, after)):
             tag = ""
-        elif (
-            (person or (unknown and (opens or role_of(after.lower))))
-            and noun_next
-            and after.lower not in _FIXED
-            and not after.name
-        ):
+        elif (person or (unknown and (opens or role_of(after.lower)))) and noun_next and after.lower not in _FIXED and not after.name:
             tag = "POS!"
         else:
             continue

@@ -26,9 +26,7 @@ def dates(frame: Frame) -> list[TimePhrase]:
 
 
 def is_planned(frame: Frame, sense: Sense) -> bool:
-    if frame.tense == "future" or any(
-        verb.removesuffix(" to") in VERBS["plan"] for verb in frame.outer if verb != "go" or frame.progressive
-    ):
+    if frame.tense == "future" or any(verb.removesuffix(" to") in VERBS["plan"] for verb in frame.outer if verb != "go" or frame.progressive):
         return True
     if any(verb in ("decide", "choose") for verb in frame.outer) and sense != "state":
         return True
@@ -40,6 +38,8 @@ def reading(phrase: TimePhrase, frame: Frame, sense: Sense = "begin") -> Reading
     tense: Tense | None = None
     if is_planned(frame, sense) or phrase.lead == "for" and phrase.role == "at" or (phrase.role in ("until", "by") and frame.tense == "present" and not frame.perfect):
         tense = "future"
+    elif phrase.lead.startswith(("starting", "effective", "beginning")):
+        tense = "future" if frame.verb in ("sign", "accept", "get", "have", "land", "take") else None
     elif frame.tense == "past" or frame.perfect or phrase.role == "since":
         tense = "past"
     return phrase.reading(tense)
@@ -52,37 +52,25 @@ def timing(frame: Frame, sense: Sense, now: datetime) -> dict[str, Any] | None:
             continue
         if verb in VERBS["stop"] or verb.removesuffix(" to") in VERBS["stop"]:
             sense = "end"
-        elif (
-            verb in VERBS["start"] or verb.removesuffix(" to") in VERBS["start"] or verb == "be back"
-        ) and sense == "state":
+        elif (verb in VERBS["start"] or verb.removesuffix(" to") in VERBS["start"] or verb == "be back") and sense == "state":
             sense = "begin"
     aspect = _aspect(frame, sense)
     if aspect is None:
         return None
-    fields: dict[str, Any] = {
-        "aspect": aspect,
-        "planned": is_planned(frame, sense) and aspect in (Aspect.BEGAN, Aspect.ENDED),
-    }
+    fields: dict[str, Any] = {"aspect": aspect, "planned": is_planned(frame, sense) and aspect in (Aspect.BEGAN, Aspect.ENDED)}
     if aspect in (Aspect.NEVER, Aspect.CANCELLED):
         return fields
     for phrase in sorted(dates(frame), key=lambda phrase: phrase.role == "duration"):
         if said := reading(phrase, frame, sense):
             _place(fields, phrase, said, frame, sense)
-    if (
-        "just" in frame.adverbs
-        and not dates(frame)
-        and not fields["planned"]
-        and aspect in (Aspect.BEGAN, Aspect.ENDED)
-    ):
+    if "just" in frame.adverbs and not dates(frame) and not fields["planned"] and aspect in (Aspect.BEGAN, Aspect.ENDED):
         fields["start" if aspect is Aspect.BEGAN else "end"] = Period.around(now)
     bound = fields.get("start") or fields.get("end")
     if bound and fields["aspect"] is not Aspect.HELD:
         today = Period.around(now)
         ahead = bound.start > wall(now) or (fields["planned"] and bound.end > today.end)
         later_end = fields.get("end") and fields["end"].start > wall(now)
-        fields["planned"] = bool(
-            ahead or later_end or (fields["planned"] and bound.end > wall(now) and frame.tense == "future")
-        )
+        fields["planned"] = bool(ahead or later_end or (fields["planned"] and bound.end > wall(now) and frame.tense == "future"))
     start, end = fields.get("start"), fields.get("end")
     if start and end and end.end <= start.start:
         fields["end"] = None
@@ -108,12 +96,7 @@ def _aspect(frame: Frame, sense: Sense) -> Aspect | None:
         return Aspect.BEGAN
     if frame.tense == "past":
         return Aspect.HELD
-    lasting = (
-        frame.progressive
-        or frame.verb in ("be", "have")
-        or dates(frame)
-        or frame.adverbs & {"always", "since", "since then", "lately", "ever since", "for years", "for ages", "for a while"}
-    )
+    lasting = frame.progressive or frame.verb in ("be", "have") or dates(frame) or frame.adverbs & {"always", "since", "since then", "lately", "ever since", "for years", "for ages", "for a while"}
     return Aspect.HELD if frame.perfect and not lasting else Aspect.HOLDS
 
 
@@ -146,14 +129,7 @@ def _place_duration(fields: dict[str, Any], phrase: TimePhrase, said: Reading, f
         fields["start"] = phrase.past.first
     elif fields["aspect"] is Aspect.ENDED and frame.negated and phrase.past:
         fields["end"] = phrase.past.first
-    elif (
-        start
-        and not fields.get("end")
-        and amount == int(amount)
-        and amount < 200
-        and fields["aspect"] is not Aspect.ENDED
-        and phrase.lead.startswith("for")
-    ):
+    elif start and not fields.get("end") and amount == int(amount) and amount < 200 and fields["aspect"] is not Aspect.ENDED and phrase.lead.startswith("for"):
         length: dict[str, Any] = {f"{unit}s": int(amount)}
         coarser = start.precision if start.coarse else "day" if unit in ("day", "week") else unit
         fields["end"] = Period.around(start.start + relativedelta(**length), coarser)

@@ -22,18 +22,14 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Somebody else's words, code, and a note in square brackets.
-_QUOTED = re.compile(
-    r"""```.{0,5000}?```|"[^"\n]{1,1000}"|“[^”\n]{1,1000}”|(?<![\w'])'[^\n]{1,300}?'(?!\w)|\[[^\]\n]{1,500}\]""", re.S
-)
+_QUOTED = re.compile(r"""```.{0,5000}?```|"[^"\n]{1,1000}"|“[^”\n]{1,1000}”|(?<![\w'])'[^\n]{1,300}?'(?!\w)|\[[^\]\n]{1,500}\]""", re.S)
 # Shown to the date reader in plainer words of the same length, so that offsets hold.
 _CHAT_LINKS = re.compile(r"(?<= )(?:n|right up to|all the way to|right through to)(?= )")
 _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s", "n't": "not"}
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "am"}
 _BREAKS = {",": ",", ";": ";", ":": ":", "(": "(", ")": ")", "-": ";", "–": ";", "—": ";", "|": ";", "…": ";", "/": ","}
 _PHRASES = {phrase for name in ("filler", "adverb") for phrase in CLASSES[name] if " " in phrase}
-_VERB_STEMS = {stem(phrase.split()[0]) for listed in VERBS.values() for phrase in listed} | set(
-    map(stem, ("work", "live", "play", "study", "rent", "pay", "ride", "use", "date", "teach", "run", "eat", "drink", "learn"))
-)
+_VERB_STEMS = {stem(phrase.split()[0]) for listed in VERBS.values() for phrase in listed} | set(map(stem, ("work", "live", "play", "study", "rent", "pay", "ride", "use", "date", "teach", "run", "eat", "drink", "learn")))
 _LONGEST_PHRASE = max(len(phrase.split()) for phrase in _PHRASES)
 
 
