@@ -14,11 +14,9 @@ from kg_memory.excision import without
 from kg_memory.log import Log
 from kg_memory.records import Entry, StoredEpisode
 from kg_memory.stores.protocol import Batch
-from kg_memory.traces import Phrase, Span, Trace, cover
+from kg_memory.traces import FORGOTTEN, Phrase, Span, Trace, cover
 from kg_memory.view import Replay
 from kg_memory.writer import Writing, counts
-
-FORGOTTEN = "[forgotten]"
 
 
 @dataclass
@@ -45,7 +43,7 @@ def _forget(engine: Engine, writing: Writing, id_: str) -> None:
     stored = {entry.id: entry for entry in writing.tx.entries()}
     episodes = [episode for episode in writing.tx.episodes() if episode.state != "erased"]
     log = writing.log.as_approved()
-    doomed = _episode(log, writing, episodes, id_) or _fact(log, writing, id_)
+    doomed = _episode(log, episodes, id_) or _fact(log, id_)
     texts = {episode.id: episode.text for episode in episodes}
     phrases = [phrase for trace in doomed.traces for phrase in trace.phrases(texts)]
     entries = without(log, stored, doomed.claim_ids, doomed.traces, doomed.episode_id)
@@ -69,7 +67,10 @@ def _forget(engine: Engine, writing: Writing, id_: str) -> None:
         changed + tombstones,
         vectors=engine.recaller.encode_episodes(kept) | engine.claim_vectors(changed),
         drop_entries=gone,
-        drop_vectors=[*gone, *(episode.id for episode in rewritten)],
+        drop_vectors=[
+            *sorted(set(map(_vector_id, gone)) - {_vector_id(e.id) for e in entries if e.claim}),
+            *(episode.id for episode in rewritten),
+        ],
         erases=True,
     )
     if uses := counts(writing.notes, "uses"):
@@ -78,22 +79,26 @@ def _forget(engine: Engine, writing: Writing, id_: str) -> None:
     masking.remask(engine, writing, writing.tx.episodes())
 
 
-def _fact(log: Log, writing: Writing, id_: str) -> _Doomed:
+def _fact(log: Log, id_: str) -> _Doomed:
     try:
         edge = listing.edge(Replay(log), id_)
     except NotFoundError:
         raise NotFoundError(f"This user has no fact or episode {id_!r}.") from None
-    return _Doomed(set(edge.claim_ids), masking.traces_of(log, [edge], writing.user_id))
+    return _Doomed(set(edge.claim_ids), masking.traces_of(log, [edge]))
 
 
-def _episode(log: Log, writing: Writing, episodes: Sequence[StoredEpisode], id_: str) -> _Doomed | None:
+def _episode(log: Log, episodes: Sequence[StoredEpisode], id_: str) -> _Doomed | None:
     """A fact that was told elsewhere too stays. Those that were told only here go, with their echoes."""
     told = log.by_episode[id_]
     if not any(entry.claim for entry in told.values()) and not any(episode.id == id_ for episode in episodes):
         return None
     own = {assertion.id for assertion in log.assertions() if assertion.entry.id in told}
     lost = [edge for edge in log.edges() if all(c in own or c.partition("~")[0] in told for c in edge.claim_ids)]
-    return _Doomed(own | set(told), masking.traces_of(log, lost, writing.user_id), id_)
+    return _Doomed(own | set(told), masking.traces_of(log, lost), id_)
+
+
+def _vector_id(entry_id: str) -> str:
+    return entry_id.partition("~")[0]
 
 
 def _trimmed(episode: StoredEpisode, cuts: Sequence[Span]) -> StoredEpisode:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_memory.derive.assertions import Assertion
 from kg_memory.log import Log, entry_ids
 from kg_memory.records import Edge, Entry, make_id
@@ -78,12 +78,13 @@ def _restated(log: Log, entry: Entry, assertion: Assertion, edge: Edge | None) -
         update |= {"instead": False, "span": told.span and (told.span[0], told.span[0])}
     elif assertion.correction and not assertion.start and edge and edge.start and edge.start.basis == "stated":
         update["start"] = edge.start.said  # it had inherited this from the value that it corrected
-    return entry.model_copy(update={"id": assertion.id, "claim": told.model_copy(update=update)})
+    speaker = None if assertion.subject == log.owner_id else entry.speaker
+    return entry.model_copy(update={"id": assertion.id, "claim": told.model_copy(update=update), "speaker": speaker})
 
 
 def _mention(log: Log, entity_id: str) -> Mention:
     if entity_id == log.owner_id:
-        return Mention(name=log.user_id, type="person", whole=True)
+        return SPEAKER
     [entity] = log.entities([entity_id])
     if entity.named:
         return Mention(name=entity.name, type=entity.type, whole=True)
@@ -105,12 +106,11 @@ def _keep_closed(
             continue
         if any(id_ in left and id_.startswith(f"{closer.id}~") for id_ in edge.claim_ids):
             continue
+        if edge.negated:  # only the forgotten fact contradicted this denial
+            continue
         if edge.state == "held":
             stated = edge.end.said if edge.end.basis == "stated" else None
-            aspect = Aspect.HOLDS if edge.negated else Aspect.ENDED
-            if edge.negated:  # only the forgotten fact contradicted this denial
-                continue
-            claim = Claim(aspect=aspect, end=stated, planned=edge.end.planned, last_day=closer.claim.last_day)
+            claim = Claim(aspect=Aspect.ENDED, end=stated, planned=edge.end.planned, last_day=closer.claim.last_day)
         else:
             retracted = edge.state == "retracted"
             claim = Claim(aspect=Aspect.NEVER if retracted else Aspect.CANCELLED, correction=retracted)
@@ -121,7 +121,7 @@ def _keep_closed(
             line = {"subject": _mention(log, edge.subject_id), "relation": edge.relation, "scope": edge.scope}
             claim = claim.model_copy(update={**line, "object": _mention(log, edge.object_id)})
         id_ = make_id("f", closer.id, edge.id)
-        update = {"id": id_, "claim": claim, "episode_id": None, "extractor": ""}
+        update = {"id": id_, "claim": claim, "episode_id": None, "speaker": None, "extractor": ""}
         left[id_] = closer.model_copy(update=update)
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kg_ingest.extractor import Extraction, FailedCallError, Turn
-from kg_ingest.redaction import MASK
 from kg_memory import control, masking
 from kg_memory.arguments import storable
 from kg_memory.engine import Engine
@@ -17,6 +16,7 @@ from kg_memory.intake import Intake
 from kg_memory.records import Entry, StoredEpisode, make_id
 from kg_memory.results import Changes, Job, Skipped
 from kg_memory.stores.protocol import Batch, Reader
+from kg_memory.traces import PLACEHOLDERS
 from kg_memory.writer import Difference, Overtaken, Writing
 
 CONTEXT_TURNS = 4
@@ -101,7 +101,7 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode], *, again:
                 extractor=engine.extractor.version, awaiting=engine.config.require_approval,
             )
             for n, claim in enumerate(extraction.claims.get(place, ()))
-            if not (claim.object and claim.object.text.lower().strip("[]") == MASK.strip("[]"))
+            if not (claim.object and PLACEHOLDERS.fullmatch(f"[{claim.object.text.strip('[]')}]"))
         ]  # fmt: skip
     keeps = engine.config.store_episodes and not again
     if extraction.summary.strip() and keeps:

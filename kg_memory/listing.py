@@ -47,7 +47,8 @@ def episodes(view: View, session_id: str | None) -> list[Episode]:
         for episode in view.reader.episodes(session_id=session_id)
         if episode.state != "erased" and (view.known_at is None or episode.observed_at <= view.known_at)
     ]
-    return [episode.public() for episode in sorted(found, key=lambda episode: episode.observed_at)]
+    found.sort(key=lambda episode: episode.observed_at if session_id is None else episode.position)
+    return [episode.public() for episode in found]
 
 
 def graph(view: View, around: str | None, hops: int, history: bool) -> nx.MultiDiGraph[str]:

@@ -20,7 +20,7 @@ def entry_ids(claim_ids: Iterable[str]) -> set[str]:
 
 class Log(Derivation):
     def __init__(self, user_id: str, catalogue: Catalogue, entries: Iterable[Entry] = ()) -> None:
-        self.user_id, self.owner_id = user_id, owner_id(user_id)
+        self.owner_id = owner_id(user_id)
         self.awaiting: dict[str, Entry] = {}
         self.by_episode: dict[str | None, dict[str, Entry]] = defaultdict(dict)
         super().__init__(user_id, catalogue, self._counted(entries))

@@ -2,54 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from kg_ingest.claims import Claim
-from kg_memory.derive.entities import owner_id
+from kg_memory.derive.resolve import NAMED
 from kg_memory.engine import Engine
 from kg_memory.log import Log, entry_ids
 from kg_memory.records import Edge, Entry, StoredEpisode
-from kg_memory.stores.protocol import Batch, Reader
+from kg_memory.stores.protocol import Batch
 from kg_memory.traces import Span, Trace, cover
 from kg_memory.writer import Writing
 
+_UNSAID = ("none", "date")  # values that are not stored in the words that were said
 
-def traces_of(log: Log, edges: Sequence[Edge], user_id: str) -> list[Trace]:
-    by_id = {entry.id: entry for entry in log.entries} if edges else {}
+
+def traces_of(log: Log, edges: Sequence[Edge]) -> list[Trace]:
+    by_id = {entry.id: entry for entry in log.entries if entry.claim} if edges else {}
+    # "She is called Mira" gives no fact of its own, but it is where a fact got its name.
+    namings = [e for e in by_id.values() if e.claim and e.claim.relation == NAMED and not e.claim.subject.speaker]
     found = []
     for edge in edges:
-        [entity] = log.entities([edge.subject_id if edge.object_id == owner_id(user_id) else edge.object_id])
+        [entity] = log.entities([edge.subject_id if edge.object_id == log.owner_id else edge.object_id])
         entries = [by_id[id_] for id_ in sorted(entry_ids(edge.claim_ids)) if id_ in by_id]
-        said = [
-            entry.claim.object.text for entry in entries if entry.claim and entry.claim.object and entry.id == edge.id
-        ]
-        names = {edge.object if edge.object_id == entity.id else entity.name, *entity.aliases, *said}
-        found.append(Trace(entries, set() if entity.type in ("none", "date") else names))
+        names = {edge.object if edge.object_id == entity.id else entity.name, *entity.aliases}
+        names.update(_value(entry) for entry in entries if entry.id == edge.id and _value(entry))
+        entries += [entry for entry in namings if _value(entry) in entity.aliases]
+        found.append(Trace(entries, set() if entity.type in _UNSAID else names))
     return found
 
 
-def trace_of_claim(entry: Entry) -> Trace:
+def _value(entry: Entry) -> str:
     value = entry.claim and entry.claim.object
-    return Trace([entry], [value.text] if value and value.text and value.type not in ("none", "date") else [])
-
-
-def conversations(reader: Reader, sessions: Iterable[str | None]) -> list[StoredEpisode]:
-    wanted = set(sessions)
-    if None in wanted or len(wanted) > 20:
-        return [episode for episode in reader.episodes() if episode.session_id in wanted]
-    return [episode for session in wanted for episode in reader.episodes(session_id=session)]
+    return value.text if value and value.type not in _UNSAID else ""
 
 
 def covers(log: Log, traces: Sequence[Trace], episodes: Sequence[StoredEpisode]) -> dict[str, list[Span]]:
     """For each episode, the spans that show any of these facts. A summary goes whole with any of its sources."""
     texts, told = {episode.id: episode.text for episode in episodes}, {e.id for t in traces for e in t.entries}
-    phrases = [trace.phrases(texts) for trace in traces]
+    phrases = cache(lambda n: traces[n].phrases(texts))
     found = {}
     for episode in episodes:
         near = [n for n, trace in enumerate(traces) if trace.reaches(episode) or episode.asks_to_forget]
         kept: list[Claim] = [e.claim for e in log.by_episode[episode.id].values() if e.claim and e.id not in told]
         own = [span for n in near for span in traces[n].spans(episode)]
-        found[episode.id] = cover(episode.text, own, [phrase for n in near for phrase in phrases[n]], kept)
+        found[episode.id] = cover(episode.text, own, [phrase for n in near for phrase in phrases(n)], kept)
     sources = {entry.episode_id for trace in traces for entry in trace.entries}
     for episode in episodes:
         if any(id_ in sources or found.get(id_) for id_ in episode.sources):
@@ -59,8 +56,10 @@ def covers(log: Log, traces: Sequence[Trace], episodes: Sequence[StoredEpisode])
 
 def veiled(writing: Writing) -> list[Trace]:
     """The facts that no read may show."""
-    log = writing.log
-    return traces_of(log, log.hidden_edges(), writing.user_id) + list(map(trace_of_claim, log.awaiting.values()))
+    if not writing.notes.get("veils"):
+        return []
+    awaiting = [Trace([entry], {_value(entry)} - {""}) for entry in writing.log.awaiting.values()]
+    return traces_of(writing.log, writing.log.hidden_edges()) + awaiting
 
 
 def remask(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode]) -> None:

@@ -202,12 +202,14 @@ class Memory(Reads):
         """Read a chat export, messages, a journal, facts or a backup: a file, a zip or a folder. Only what is new."""
         from kg_memory.transfer.importing import import_file
 
-        return import_file(
+        report = import_file(
             self._engine, checked_user(user_id), checked_path(path), me=optional_text(me, "me"),
             timezone=optional_text(timezone, "timezone"), date_order=date_order,
             encoding=checked_name(encoding, "encoding"), dry_run=checked_flag(dry_run, "dry_run"),
             progress=checked_callback(progress, "progress"),
         )  # fmt: skip
+        self._worker.resume()  # a backup may hold pending jobs
+        return report
 
     def export(
         self,

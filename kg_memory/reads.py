@@ -153,7 +153,7 @@ class Reads:
         ref_date: TimeLike | None = None,
         known_at: TimeLike | None = None,
     ) -> list[Episode]:
-        """The stored messages, oldest first."""
+        """The stored messages, oldest first, or those of one session in its own order."""
         session_id = optional_text(session_id, "session_id", MAX_NAME)
         return listing.episodes(self._engine.view(user_id, ref_date, known_at=known_at), session_id)
 

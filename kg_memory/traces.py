@@ -13,12 +13,14 @@ from kg_memory.records import Entry, StoredEpisode
 
 Span = tuple[int, int]
 
+FORGOTTEN = "[forgotten]"
+PLACEHOLDERS = re.compile(r"\[(?:forgotten|hidden|secret)\]")
 _SITTING = timedelta(hours=12)  # messages with no session are one conversation while they are this close
 _SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?=\s|$)|[。！？]|$)", re.MULTILINE)
 _WORD = re.compile(r"\w+[+#]*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
-_FILLERS = frozenset(
+FILLERS = frozenset(
     stems(
         "a an the i me my we our you your he his she her they their it its am is are was were be been have has had "
         "do does did m s t ve d ll re to of in on at for with by from as and or but that this so very just please"
@@ -31,11 +33,14 @@ class Phrase:
 
     def __init__(self, text: str) -> None:
         self._whole = text.strip() if _UNSPACED.search(text) else ""
-        self._stems = set(_stems(text)) - _FILLERS or set(_stems(text))
+        self._stems = set(_stems(PLACEHOLDERS.sub(" ", text))) - FILLERS
         # One word of a name is enough where it is written as a name: "Halloway" for "Wen Halloway".
         words = _WORD.findall(text)
         named = [word for word in words if word[0].isupper() and len(word) > 2] if len(words) <= 4 else []
-        self._names = {stem for word in named for stem in _stems(word)} - _FILLERS
+        self._names = {stem for word in named for stem in _stems(word)} - FILLERS
+
+    def may_be_in(self, text: str, its_stems: set[str]) -> bool:
+        return bool(self._whole and self._whole in text) or not self._stems.isdisjoint(its_stems)
 
     def find(self, text: str) -> list[Span]:
         """Its words in one sentence, if enough of them are there."""
@@ -77,7 +82,8 @@ def cover(text: str, own: Iterable[Span], phrases: Sequence[Phrase], kept: Seque
 
     A sentence that also tells one of the `kept` claims loses only the words, unless that claim is about them too.
     """
-    spans = list(own)
+    spans, present = list(own), set(_stems(text) if phrases else ())
+    phrases = [phrase for phrase in phrases if phrase.may_be_in(text, present)]
     for sentence in _SENTENCE.finditer(text) if phrases else ():
         others = [claim for claim in kept if claim.span and _overlap(claim.span, sentence.span())]
         for phrase in phrases:

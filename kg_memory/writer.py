@@ -120,6 +120,8 @@ class Writing:
         A batch that drops or replaces entries needs `rebuild`, which computes every fact again.
         """
         self.erased |= batch.erases
+        if any(entry.awaiting or (entry.control and entry.control.action == "hide") for entry in batch.entries):
+            self.notes["veils"] = True  # from now on, new messages are checked against what is veiled
         if rebuild or (self.notes.get("rules", self._rules) != self._rules):
             self.tx.apply(replace(batch, erases=False))
             self.notes["rewritten"] = self._head.version

@@ -58,24 +58,28 @@ _REQUEST = re.compile(r"(?i)\b(?:what|which|enter|tell|give|send|share|type|prov
 _TRAILING = ".,;:?)]}\"'`”’…"
 
 # Words that talk about a secret, and so are not the secret.
-_FUNCTION_WORDS = frozenset(str.split(
-    """
+_FUNCTION_WORDS = frozenset(
+    str.split(
+        """
     a an the my your his her our their its it this that these those i you we he she they me not no never too so very
     really quite pretty also only and or but if because as in on at of to for from with by about under over like
     than is was are be been being has have had do does did can will would should what which where when how why who
     something nothing anything one some any all both more less way kind now then again still here there please btw
     lol ok okay thanks though anymore down up out off somewhere same just don't doesn't isn't it's i'm i'll that's
     """
-))
-_DESCRIPTIONS = frozenset(str.split(
-    """
+    )
+)
+_DESCRIPTIONS = frozenset(
+    str.split(
+        """
     wrong right correct incorrect invalid valid weak strong short long simple easy hard difficult complex secure
     insecure safe unsafe bad good great fine terrible awful stupid old new different unique random private important
     necessary mandatory optional empty blank null none true false unknown lost gone forgotten stolen broken written
     kept set reset sent known shown hidden taken due case-sensitive sensitive impossible unavailable available
     visible str string text int bytes varchar undefined nil enough ready use enter click go choose make try keep
     """
-))
+    )
+)
 
 
 def find(text: str) -> Iterator[Span]:
