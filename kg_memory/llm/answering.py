@@ -25,13 +25,14 @@ Answer the question from the numbered rows of the memory, in the question's lang
 - Give a date no more precisely than the rows do. Not having been told is not "no".
 Reply with one JSON object: {{"rows": [2, 5], "answer": "one or two sentences", "values": ["the bare answer"]}}
 "rows" are the numbers of the rows that bear the answer out. In "values", dates are ISO, counts are digits, and yes \
-or no is "yes" or "no". If the rows do not hold the answer, do not guess: reply {{"rows": [], "answer": "", "values": []}}"""
+or no is "yes" or "no". If the rows do not hold the answer, do not guess. Reply: \
+{{"rows": [], "answer": "", "values": []}}"""
 
 
 class Written(Shape):
     rows: list[int]
     answer: str
-    values: list[str] = []
+    values: tuple[str, ...] = ()
 
 
 def write_answer(view: View, question: str, recalled: Recall, client: Client, usage: Counter[str]) -> Answer | None:

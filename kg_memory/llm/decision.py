@@ -154,7 +154,7 @@ def _entity(mention: Mention, view: View) -> str | None:
 def _nearest(
     claim: Claim, turn: Turn, subject: str, own: list[Edge], view: View, search: Search
 ) -> list[tuple[Edge, str]]:
-    """Facts about the subject that were known, and stood, when the claim was made. The closest in meaning come first."""
+    """Facts about the subject that were known, and stood, when the claim was made, the closest first."""
     assert claim.object
     near = [row.id for row in search(f"{_sentence(claim)} {_said(claim, turn)}") if row.type == "fact"]
     stored = {edge.id: edge for edge in view.graph.edges(ids=near)}

@@ -76,7 +76,7 @@ def _tidy(said: Said) -> Said:
 
     fields = said.model_dump(exclude={"quote"})
     texts = {name: clean(value) for name, value in fields.items() if isinstance(value, str)}
-    lists = {name: [*filter(None, map(clean, value[:8]))] for name, value in fields.items() if isinstance(value, list)}
+    lists = {name: tuple(filter(None, map(clean, fields[name][:8]))) for name in ("wording", "details", "cues")}
     return said.model_copy(update=texts | lists)
 
 
@@ -119,7 +119,7 @@ def _thing(name: str, noun: str, owner: Mention | None, type_: str = "", definit
 
 
 def _object(said: Said, relation: Relation, subject: Mention, scope: str) -> Mention | None:
-    name, noun, type_ = said.object, said.object_noun, relation.type or said.object_type
+    name, noun, type_ = said.object, said.object_noun, relation.type or said.object_type.replace("other", "")
     if key(name) in _SELF[:3] and type_ in ("", "person"):
         return SPEAKER
     personal = relation.type in ("person", "pet")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_va
 
 # Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
 _REASONING = re.compile(r"\A(?:\s*<think(?:ing)?>|(?!\s*[{`])).*?</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
-_FENCED = re.compile(r"^[ \t]*```\w*\s*(\{.*?\})\s*```[ \t]*$", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*```\w*\s*(\{.*?\})\s*```\s*?$", re.DOTALL | re.MULTILINE)
 
 
 class BadReplyError(Exception):
@@ -35,15 +35,18 @@ def _strict(schema: dict[str, Any]) -> None:
 class Shape(BaseModel):
     """What a model is asked to fill in. The schema requires every field, as strict servers demand.
 
-    Other servers do not enforce it, so a field that has a default may be missing or null in the reply.
+    Other servers do not enforce it, so a field that has a default may be missing, null or empty in the reply.
     """
 
     model_config = ConfigDict(json_schema_extra=_strict, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        return {name: value for name, value in data.items() if value is not None} if isinstance(data, dict) else data
+    def _without_blanks(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {name: value for name, value in data.items() if name not in optional or value not in (None, "", [])}
 
 
 ShapeT = TypeVar("ShapeT", bound=Shape)
@@ -63,7 +66,7 @@ class ToolCall(Shape):
 @dataclass(frozen=True)
 class Reply:
     text: str
-    tool_calls: list[ToolCall]
+    tool_calls: tuple[ToolCall, ...]
 
 
 class _Part(Shape):
@@ -71,9 +74,9 @@ class _Part(Shape):
 
 
 class _Message(Shape):
-    content: str | list[_Part] = ""
+    content: str | tuple[_Part, ...] = ""
     refusal: str = ""
-    tool_calls: list[ToolCall] = []
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 class _Choice(Shape):
@@ -88,7 +91,7 @@ class _Usage(Shape):
 
 
 class Completion(Shape):
-    choices: list[_Choice] = []
+    choices: tuple[_Choice, ...] = ()
     usage: _Usage = _Usage()
     error: JsonValue = None
 

@@ -22,7 +22,7 @@ class Said(Shape):
     scope: str = ""
     object: str = ""
     object_noun: str = ""
-    object_type: Literal["", "person", "pet", "place", "organization", "date", "amount", "value"] = ""
+    object_type: Literal["other", "person", "pet", "place", "organization", "date", "amount", "value"] = "other"
     aspect: Literal["holds", "began", "ended", "held", "former", "denied", "never", "cancelled"] = "holds"
     start: str = ""
     end: str = ""
@@ -30,17 +30,17 @@ class Said(Shape):
     replaces: str = ""
     before: str = ""
     after: str = ""
-    flags: list[Literal["planned", "also", "instead", "correction", "inferred"]] = []
+    flags: tuple[Literal["planned", "also", "instead", "correction", "inferred"], ...] = ()
     kind: Kind = "semantic"
-    wording: list[str] = []
-    details: list[str] = []
-    cues: list[str] = []
+    wording: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
     importance: float = 0.5
 
 
 class Findings(Shape):
     claims: list[Said]
-    forget: list[str] = []
+    forget: tuple[str, ...] = ()
     summary: str = ""
 
 
@@ -63,9 +63,10 @@ relation: from the list below if one fits, else a verb in its base form: "collec
 scope: for a relation listed with <scope>, the slot that the value fills: "drink", "birthday", "dentist", "database"
 object: a name or a value, or "" if it has no name
 object_noun: what the object is: "greyhound", "wife", "red kayak"
-object_type: person, pet, place, organization, date (ISO, or MM-DD for every year), amount, value, or ""
-aspect: holds (true now), began (started, will start, or a one-off event), ended, held (true at some past time), former \
-(used to, no longer), denied (not so now), never, cancelled (a plan is off). An ending takes the relation that ends.
+object_type: person, pet, place, organization, date (ISO, or MM-DD for every year), amount, value or other
+aspect: holds (true now), began (started, will start, or a one-off event), ended, held (true at some past time), \
+former (used to, no longer), denied (not so now), never, cancelled (a plan is off). An ending takes the relation \
+that ends.
 start, end: when it began and ended; during: a time at which it held. Count from the message's "at"; its "dates" may \
 help. Be only as precise as the speaker: "2019", "2019-03", "2019-03-14", or "2019-06/2019-08" for a season or week. \
 Give no date that was not said, except that "just" means that day. A deadline is an object, not a start.
@@ -85,7 +86,7 @@ forget: the exact words for whatever a user asks to have forgotten.
 
 summary: {summary}
 
-Relations (* has one value at a time):
+Relations, from a subject X to an object Y (* has one value at a time):
 {relations}
 An instruction's scope is one of: {topics}; or "". Its object says what is wanted: "metric", "no emojis".
 
@@ -134,7 +135,7 @@ def _listed(relation: Relation) -> str:
     wording = relation.wording[0] if relation.wording else ""
     plain = relation.name.replace("_", " ")
     meaning = wording.replace("{scope}", "<scope>").replace("{label}", "<object_noun>")
-    meaning = "" if wording in (plain, f"is {plain}", f"was {plain}") else meaning
+    meaning = "" if wording in ("", plain, f"is {plain}", f"was {plain}") else f'"X {meaning} Y"'.replace(" 's", "'s")
     scope = "<scope>" if takes_scope(relation) and not needs_scope(relation) else ""
     parts = [meaning, relation.type and f"({relation.type})", scope]
     return " ".join([relation.name + "*" * (relation.values == "one"), *filter(None, parts)])
