@@ -5,17 +5,20 @@ from __future__ import annotations
 import shlex
 import tempfile
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from typer import Option
 
 from kg_ingest.periods import parse_moment
-from kg_memory import Answer, Changes, Fact, Memory, Recall
+from kg_memory import Answer, Changes, Fact, InvalidInputError, Memory, Recall
 from kg_memory.cli.bars import print_timelines
 from kg_memory.cli.common import Json, Neo4j, command, open_memory
+from kg_memory.cli.demo_decade import tell_decade
 from kg_memory.cli.output import console, hanging, print_json, say, text
 from kg_memory.cli.render import print_answer, print_changed, print_facts
+from kg_memory.cli.serve import Open, Port, serve_memory
 
 # Maya is made up. Each message is (when it was said, what was said).
 STORY = (
@@ -47,16 +50,31 @@ class Findings(NamedTuple):
 @command("Try it")
 def demo(
     # No setting from the environment picks the user or the store: a made-up life must not land in a real one.
-    user: Annotated[str, Option("--user", "-u", metavar="ID", help="The user to store the story under.")] = "demo",
+    user: Annotated[
+        str | None,
+        Option("--user", "-u", metavar="ID", help="The user to store the story under: demo, or with --browse iris."),
+    ] = None,
     db: Annotated[Path | None, Option(metavar="FILE", help="Keep the story in this embedded store.")] = None,
     neo4j: Neo4j = None,
     json: Json = False,
+    browse: Annotated[bool, Option("--browse", help="Explore a story of ten years in the graph browser.")] = False,
+    port: Port = 0,
+    open_page: Open = True,
 ) -> None:
     """Play a few months of chats, and ask about them. Keeps nothing unless a store is named."""
+    if browse and json:
+        raise InvalidInputError("Give --browse or --json, not both.")
+    if user is None:  # the two stories are of different people, and may be kept in one store
+        user = "iris" if browse else "demo"
     with ExitStack() as stack:
         scratch = db is None and neo4j is None
         path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "demo.db") if scratch else db
         memory = stack.enter_context(open_memory(path, neo4j))
+        if browse:
+            say("Reading ten years of Iris's chats...")
+            tell_decade(memory, user, datetime.now(UTC))
+            serve_memory(memory, user, port=port, open_page=open_page)
+            return
         if not json:
             _heading("Maya chats, and the memory learns")
         for said, message in STORY:
