@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -64,14 +65,10 @@ class Engine:
 
         return self._part("recaller", lambda: Recaller(self.config, self.store))
 
-    def similarity(self, word: str, other: str) -> float:
-        """How near two short phrases are in meaning, by the local model whichever embedder the store uses."""
-        import numpy as np
-
-        from kg_memory.recall.embedder import LocalEmbedder
-
-        first, second = np.asarray(self._part("local", lambda: LocalEmbedder(self.config)).embed([word, other]))
-        return float(first @ second)
+    def similarity(self, phrase: str, other: str) -> float:
+        """The cosine of two short phrases, by the local model whichever embedder the store uses."""
+        vector = self._part("phrase vectors", self._phrase_vectors)
+        return float(vector(phrase) @ vector(other))
 
     def redact(self, text: str) -> str:
         return redaction.redact(text) if self.config.redact else text
@@ -144,6 +141,20 @@ class Engine:
             if part := self._parts.get(name):
                 part.close()
         self.store.close()
+
+    def _phrase_vectors(self) -> Callable[[str], Any]:
+        import numpy as np
+
+        from kg_memory.recall.embedder import LocalEmbedder
+
+        embedder = LocalEmbedder(self.config)
+
+        @lru_cache(maxsize=2048)
+        def vector(phrase: str) -> Any:
+            found = np.asarray(embedder.embed([phrase]))[0]
+            return found / np.linalg.norm(found)
+
+        return vector
 
     def _part(self, name: str, make: Callable[[], T]) -> T:
         if name not in self._parts:
