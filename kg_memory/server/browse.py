@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
@@ -16,14 +14,12 @@ router = APIRouter(prefix="/browse")
 
 _PROPOSALS = 20
 
-Ids = Annotated[list[Text], Field(max_length=100)]
-
 
 class SceneQuery(Body):
     centre: Text | None = None
-    opened: Ids = []
-    pinned: Ids = []
-    relations: Annotated[list[Text], Field(max_length=1000)] = []
+    opened: list[Text] = Field([], max_length=100)
+    pinned: list[Text] = Field([], max_length=100)
+    relations: list[Text] = Field([], max_length=1000)
     limit: int = Field(60, ge=1, le=600)
     known_at: Time | None = None
 

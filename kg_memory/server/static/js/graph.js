@@ -29,7 +29,8 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
       const centre = node.id === scene.centre;
       const label = shorten(node.name, narrow() ? 18 : 28) + (node.more && !centre ? "  +" : "");
       const { size, weight } = centre ? CENTRE_TEXT : NODE_TEXT;
-      return { id: node.id, family: node.family, label, width: textWidth(label, size, weight) + (centre ? 34 : 20) };
+      const width = textWidth(label, size, weight) + (centre ? 34 : 20);
+      return { id: node.id, family: node.family, centre, label, width };
     });
     const links = scene.links.map((link) => {
       const widths = Object.values(wordsOf(link.present ?? link)).map((words) => textWidth(words, LINK_TEXT.size));
@@ -51,7 +52,7 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
   function placeNode(data, position) {
     let node = cy.$id(data.id);
     if (node.empty()) node = cy.add({ data, position: { ...position } });
-    node.data(data).toggleClass("centre", data.id === scene.centre);
+    node.data(data);
     if (node.position("x") === position.x && node.position("y") === position.y) return;
     if (calm() || scene.links.length > 200) node.position(position);
     else node.animate({ position }, { duration: 320, easing: "ease-in-out-cubic", queue: false });

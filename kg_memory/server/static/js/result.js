@@ -46,7 +46,7 @@ function blockTab({ block, rows, tokens }, onFact) {
   const best = Math.max(...rows.map((row) => row.score));
   const why = (row) => {
     const parts = Object.entries(row.parts).filter(([, value]) => value > 0.005).sort((a, b) => b[1] - a[1]);
-    const reasons = parts.slice(0, 3).map(([name, value]) => `${REASONS[name] ?? name} ${value.toFixed(2)}`);
+    const reasons = parts.slice(0, 3).map(([name, value]) => `${REASONS[name] ?? name}\u00a0${value.toFixed(2)}`);
     const fact = row.type === "fact";
     return el(fact ? "button.why" : "div.why", fact ? { onclick: () => onFact(row.id) } : {},
       el("span", { dir: "auto" }, fact ? row.text : `“${row.text}”`),

@@ -5,6 +5,7 @@ import { $, el, refill, shorten, textWidth } from "./dom.js";
 import { familyOf } from "./families.js";
 
 const LANE = 24;
+const ROOMY = 56; // a bar this long holds its name, shortened if need be
 const FADE = 30; // pixels that stand for "some time before"
 
 export function makeTimeline({ onFact }) {
@@ -66,16 +67,16 @@ function measure(link, names, entity, axis, width) {
   });
   const body = pieces.filter(({ shade }, place) => shade !== "fade-in" && !(shade === "unsure" && place));
   const [from, to] = [body[0].from, body.at(-1).to];
-  const size = textWidth(name, 12, 500) + 14;
+  const size = Math.min(textWidth(name, 12, 600) + 16, to - from >= ROOMY ? to - from : Infinity);
   // The name goes inside a bar that has room, else after it, else before it.
   let nameAt = from;
   if (to - from < size) nameAt = link.valid_from && to + size <= width ? to : Math.max(from - size, -FADE / 2);
   const [left, right] = [Math.min(pieces[0].from, nameAt), Math.max(to, nameAt + size)];
   // A fade may lie under the bar before it, so one value after another stays on one line.
-  return { link, name, pieces, nameAt, left, right, solid: Math.min(from, nameAt), family: familyOf(other.type) };
+  return { link, name, pieces, nameAt, size, left, right, solid: Math.min(from, nameAt), family: familyOf(other.type) };
 }
 
-function draw({ link, name, pieces, nameAt, left, right, family }, lane, onFact) {
+function draw({ link, name, pieces, nameAt, size, left, right, family }, lane, onFact) {
   const span = (from, to) => ({ left: `${from - left}px`, width: `${Math.max(to - from, 0)}px` });
   const about = `${link.text} ${link.dates}`;
   return el("button.bar", {
@@ -83,5 +84,5 @@ function draw({ link, name, pieces, nameAt, left, right, family }, lane, onFact)
     style: { left: `${left}px`, width: `${right - left}px`, top: `${lane * LANE}px` },
   },
   pieces.map(({ shade, from, to, open }) => el("i", { "data-shade": shade, "data-open": open, style: span(from, to) })),
-  el("span", { dir: "auto", style: { left: `${nameAt - left}px` } }, name));
+  el("span", { dir: "auto", style: { left: `${nameAt - left}px`, maxWidth: `${size}px` } }, name));
 }
