@@ -105,7 +105,7 @@ class Resolver:
             yield assertion
 
     def _pinned(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
-        if (target := self.by_id.get(claim.target)) is None:
+        if (target := self.by_id.get(claim.target.partition("~c")[0])) is None:
             return
         if claim.object is None:
             yield self._on(target, entry, claim, target.object)

@@ -18,7 +18,7 @@ from kg_ingest.english.tokens import Word
 
 _YEARLY = ("birthday", "anniversary")
 _MEASURES = {"weigh": "weight", "earn": "salary"}
-_ROLE_VERBS = {"teach": "teacher", "coach": "coach", "mentor": "mentor", "manage": "manager", "supervise": "manager"}
+_ROLE_VERBS = {"teach": "teacher", "coach": "coach", "mentor": "mentor", "manage": "manager", "supervise": "manager", "tutor": "tutor", "treat": "doctor", "care for": "carer", "look after": "carer"}
 _TOP = ("favourite", "favourites", "go-to", "preferred")
 
 
@@ -94,17 +94,31 @@ def read_attribute(clause: Clause) -> list[Claim]:
             return fill(slot, frame.subjects, clause, "begin")
     if frame.verb in _MEASURES and clause.people and (amounts := [p for a in frame.arguments for p in a.phrases if p.words[0].tag == "CD"]):
         return fill(Slot(clause.people[0], "attribute", _MEASURES[frame.verb], listed=False), amounts[:1], replace(clause, frame=replace(frame, tense="present" if not dates(frame) else frame.tense)))
-    if frame.verb in _ROLE_VERBS and frame.direct and frame.direct[0].pronoun == "me" and clause.subject and clause.subject.is_name:
-        role_name = _ROLE_VERBS[frame.verb]
-        link = "reports_to" if role_name == "manager" else "has_contact"
-        person = Mention(noun=role_name, type="person", owner=SPEAKER, link=link)
-        return fill(Slot(SPEAKER, link, "" if link == "reports_to" else role_name, "person", person), frame.subjects, clause)
+    if served := _read_service(clause):
+        return served
     if frame.verb == "deal" and (people := frame.after("with")) and (firm := clause.discourse.latest("organization")):
         contact = Mention(noun="contact", type="person", owner=firm, link="has_contact")
         return fill(Slot(firm, "has_contact", "contact", "person", contact), people[:1], clause)
     if frame.verb in ("be", "become") or (frame.verb in ("call", "name", "schedule") and frame.passive):
         return _read_copula(clause)
     return [] if frame.verb else _read_label(clause)
+
+
+def _read_service(clause: Clause) -> list[Claim]:
+    """A verb that names a role: "Ana teaches my son", "she is treated by Dr Lee"."""
+    frame = clause.frame
+    argument = next((a for a in frame.arguments if a.phrases), None)
+    verb = f"{frame.verb} {argument.preposition if argument and not frame.passive else ''}".strip()
+    if verb not in _ROLE_VERBS or argument is None or not frame.subjects or (frame.passive and argument.preposition != "by"):
+        return []
+    givers, taker = (argument.phrases, frame.subjects[0]) if frame.passive else (frame.subjects, argument.phrases[0])
+    served = clause.mention(taker)
+    if served is None or not givers[0].is_name or not (served.type == "person" or fit(taker, "person", clause.discourse) is Fit.EVIDENT):
+        return []
+    role = _ROLE_VERBS[verb]
+    link = "reports_to" if role == "manager" else "has_contact"
+    person = Mention(noun=role, type="person", owner=served, link=link)
+    return fill(Slot(served, link, "" if link == "reports_to" else role, "person", person), givers, clause)
 
 
 def _read_copula(clause: Clause) -> list[Claim]:
@@ -135,7 +149,7 @@ def _read_copula(clause: Clause) -> list[Claim]:
         return _schedule(clause, subject) if not values or values[0].lowers[-1] in _SCHEDULING else _describe(clause, subject, values)
     linked = frame.after("on", "with", "in", "at", "to") if slot.listed or not dates(frame) else []
     named = frame.verb in ("call", "name")
-    if named and (slot.role or not slot.listed):
+    if named and not slot.listed:
         return give_name(clause, subject, values)
     if slot.relation == "named":
         return give_name(clause, subject.owner, values) if not slot.subject.speaker else fill(slot, values, clause)
@@ -203,6 +217,8 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
     if slot.relation == "attribute":
         if amount:
             return Mention(name=spelled(words), type="amount")
+        if slot.scope.rpartition(" ")[2] in CLASSES["property_noun"] and clause.subject and (clause.subject.owner or clause.subject.bare) and not phrase.owner:
+            return Mention(name=clause.text[phrase.start : phrase.end], type="value")
         colour = phrase.kind and phrase.kind.name == "colour"
         owned = clause.subject is None or clause.subject.owner is not None or "new" in clause.subject.lowers or not slot.subject.speaker
         if phrase.is_name and (owned or clause.subject and clause.subject.bare) or colour and owned or (owned and phrase.bare and not phrase.adjectival and not phrase.vague):
@@ -264,8 +280,13 @@ def _schedule(clause: Clause, subject: Phrase) -> list[Claim]:
     """As in "The demo is on the 27th", "the report is due Friday"."""
     frame = clause.frame
     due = any(phrase.lowers[-1] == "due" for phrase in frame.direct)
-    if frame.after("in", "at", "with") and not due and not (subject.kind and subject.kind.type == "occasion") or subject.pronoun in ("i", "we", "he", "she", "they", "you"):
+    is_occasion = subject.kind is not None and subject.kind.type == "occasion"
+    if frame.after("in", "at", "with") and not due and not is_occasion or subject.pronoun in ("i", "we", "he", "she", "they", "you"):
         return []
+    venues = [place for place in frame.after("in", "at") if place.is_name and is_occasion]
+    if venues and (thing := occasion(subject, clause)):
+        held = Claim(subject=thing, relation="held_in", object=clause.mention(venues[0], "place"), span=(frame.start, frame.end))
+        return [*reschedule(clause, subject), held]
     if (subject.vague and not subject.pronoun) or (subject.pronoun and frame.tense == "past"):
         return []
     return reschedule(clause, subject, "due_on" if due else "scheduled_for")

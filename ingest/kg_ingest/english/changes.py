@@ -190,8 +190,13 @@ def read_switch(clause: Clause) -> list[Claim]:
         return _replace(clause, frame.after("by", "with"), frame.subjects, ANYONE)
     if frame.direct and frame.direct[0].kind is KINDS["occasion"] and any(phrase.lead == "to" for phrase in dates(frame)):
         return reschedule(clause, frame.direct[0])
-    if not (frame.does("switch") or frame.does("vary") or frame.does("postpone")):
+    if not (frame.does("switch") or frame.does("vary") or frame.does("postpone") or _goes_over(clause)):
         return []
+    if frame.verb in ("switch", "change") and frame.direct and not frame.after("to") and frame.direct[0].bare and not dates(frame)[1:]:
+        # "Switched gyms": the next clause will say to which.
+        slot = slot_of(frame.direct[0], clause)
+        if slot and (slot.listed or slot.role) and clause.first_person:
+            return clause.claim(SPEAKER, "works_at" if slot.relation == "works_as" else slot.relation, None, "end", scope=slot.scope)
     new = frame.after("to") or (frame.after("for", "with") if frame.direct or frame.verb == "swap" else [])
     if frame.verb == "leave" and not frame.direct:
         return []
@@ -207,15 +212,23 @@ def read_switch(clause: Clause) -> list[Claim]:
             old = frame.after("from")
             was = clause.mention(old[0], slot.type) if old and slot.listed else Mention(name=spelled(old[0].words), type="amount") if old else None
             return [claim.model_copy(update={"replaces": was, "instead": True, "planned": claim.planned and not frame.imperative}) for claim in claims]
-    if not new or not frame.does("switch"):
+    if not new or not (frame.does("switch") or _goes_over(clause)):
         return []
     old = frame.after("from", "off") or [phrase for phrase in direct if phrase.head not in ("number", "job", "account", "everything")]
     if frame.verb == "move" and direct and direct[0].head == "job":
         return []
-    if frame.verb in ("go", "come", "jump") and not old and not frame.has("back"):
+    if frame.verb in ("go", "come", "jump") and not old and not frame.has("back") and not _goes_over(clause):
         return []
     owner = SPEAKER if direct != frame.direct or not clause.people else clause.people[0]
     return _replace(clause, new, old, owner)
+
+
+def _goes_over(clause: Clause) -> bool:
+    """Whatever its verb, a clause that goes "over to" or "up to" a value of a known kind is a switch."""
+    frame = clause.frame
+    new, onward = frame.after("to"), any(frame.has(word) for word in ("over", "up", "off", "across"))
+    kind = new[0].kind if new else None
+    return onward and kind is not None and (kind.brands and new[0].is_name or kind.type in ("team", "occupation")) and not new[0].owner and frame.verb not in ("be", "come", "talk", "hand", "walk", "look")
 
 
 def _sets_a_date(clause: Clause) -> bool:
@@ -291,6 +304,8 @@ def read_ending(clause: Clause) -> list[Claim]:
     frame = clause.frame
     if frame.negated:
         return []
+    if frame.direct and frame.direct[0].lowers[0] in ("last", "final") and (over := frame.after("at", "on", "for", "with")) and frame.verb not in ("", "be") and (frame.tense == "past" or frame.perfect):
+        return [claim.model_copy(update={"last_day": bool(claim.end and not claim.end.coarse)}) for claim in _end(clause, clause.people[0] if clause.people else ANYONE, over[0])]
     transitive = frame.verb_phrase("drop") or frame.verb_phrase("cancel")
     if frame.verb == "put" and frame.passive and clause.subject and (frame.has("down") or frame.after("to") and frame.after("to")[0].head == "sleep"):
         return _end(clause, ANYONE, clause.subject)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from kg_ingest.claims import SPEAKER, Aspect, Claim
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm
 from kg_ingest.english.frames import PREQUELS, SEQUELS
@@ -15,6 +15,7 @@ _OPENING = {"start", "begin", "join", "move", "arrive", "land", "commence", "sig
 _CLOSING = {"stop", "leave", "quit", "finish", "end", "resign", "close", "wrap"}
 _ARRANGEMENTS = {"lease": "lives_in", "tenancy": "lives_in", "contract": "works_at", "job": "works_at", "role": "works_at"}
 _WORK_WORDS = frozenset({"job", "jobs", "cv", "resume", "career", "employer", "employers", "work", "worked", "linkedin"})
+_SHARED = ("works_at", "works_as", "studies_at", "plays_for")
 _STEPS = frozenset({"go", "come", "be", "do", "spend", "move", "head", "end", "land", "have", "get", "switch", ""})
 
 
@@ -126,6 +127,11 @@ def read_bare_name(clause: Clause) -> list[Claim]:
 def read_other_value(clause: Clause) -> list[Claim]:
     """Another value for the timeline just spoken of: "then a Berlingo", "never shellfish, it was sesame"."""
     frame, subject = clause.frame, clause.subject
+    if (open_ := next(iter(clause.discourse.claims[-1:]), None)) and open_.object is None and open_.aspect is Aspect.ENDED and open_.relation:
+        named = [p for a in frame.arguments[:1] for p in a.phrases if p.is_name or (p.kind and p.kind.relation == open_.relation)]
+        if named and frame.verb in ("", "be", "use", "do", "go", "play") and not frame.negated and (clause.first_person or not clause.people):
+            mention = clause.mention(named[0], clause.catalogue.entry(open_.relation).type)
+            return clause.claim(open_.subject, open_.relation, mention, scope=open_.scope, aspect=Aspect.BEGAN, start=open_.end)
     last = next((claim for claim in reversed(clause.discourse.claims[-3:]) if not claim.inferred and claim.object), None)
     values = frame.direct
     if last is None or last.object is None or not values or len(frame.arguments) > 1 or frame.negated or last.object.type in ("date", "amount"):
@@ -148,6 +154,18 @@ def read_other_value(clause: Clause) -> list[Claim]:
         return clause.claim(last.subject, "", mention, "begin", replaces=last.object, guessed=True)
     kept = {name: getattr(last, name) for name in ("scope", "label", "wording", "kind")}
     return clause.claim(last.subject, last.relation, mention, "begin" if last.kind == "episodic" else "state", **kept)
+
+
+def side_by_side(claims: list[Claim]) -> list[Claim]:
+    """Two values that one sentence gives as holding do not close each other: "I work at A and teach at B"."""
+    lines: set[tuple[Mention, str, str]] = set()
+    result = []
+    for claim in claims:
+        line = claim.subject, claim.relation, claim.scope
+        plain = claim.aspect is Aspect.HOLDS and not (claim.start or claim.end or claim.after or claim.correction or claim.inferred)
+        result.append(claim.model_copy(update={"also": True}) if plain and line in lines and claim.relation in _SHARED else claim)
+        lines |= {line} if plain else set()
+    return result
 
 
 def share_dates(claims: list[Claim]) -> list[Claim]:

@@ -90,7 +90,8 @@ def read_trip(clause: Clause) -> list[Claim]:
     frame = clause.frame
     staying = frame.verb in ("be", "stay", "spend", "") and is_away(clause)
     booking = frame.verb == "book"
-    if not (frame.does("travel") or staying or booking or frame.verb in ("go", "fly", "travel", "head")):
+    journey = any(phrase.head in ("trip", "holiday", "vacation", "flight") for phrase in frame.every_phrase()) and bool(dates(frame))
+    if not (journey or frame.does("travel") or staying or booking or frame.verb in ("go", "fly", "travel", "head")):
         return []
     places = [
         phrase
@@ -159,6 +160,9 @@ def read_open(clause: Clause) -> list[Claim]:
         return []
     if job := _job(clause):
         return job
+    for device in frame.after("on"):
+        if device.kind and device.kind.type == "device" and device.is_name and subjects and not frame.negated:  # "I work on a MacBook"
+            return clause.of_kind(subjects[0], device.kind, clause.mention(device, "device"))
     if (source := frame.after("from")) and source[0].is_name and frame.direct and frame.verb in ("buy", "get", "order", "source") and frame.tense == "present":
         goods = frame.direct[0].head
         return [c for s in subjects for c in clause.claim(s, "uses", clause.mention(source[0]), scope=f"{goods} supplier", cues=("buy", "get"))]

@@ -99,7 +99,7 @@ class EnglishExtractor:
                 clause = Clause(frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting)
                 new = self._clause(clause)
                 discourse.claims += new
-            discourse.claims[first:] = ellipsis.share_dates(discourse.claims[first:])
+            discourse.claims[first:] = ellipsis.side_by_side(ellipsis.share_dates(discourse.claims[first:]))
         return corrections.settle_story(discourse.claims[told:])
 
     def _clause(self, clause: Clause) -> list[Claim]:

@@ -171,7 +171,7 @@ class _Builder:
         fresh = not self._frames or pause not in (",", "and") or bool(self._carried)
         if next_pause == "and" and verb and len(nouns) == 1 and isinstance(stretch[-1], Phrase) and _tag(stretch[0]) != "IN":
             partner = upcoming[0] if isinstance(upcoming[0], Phrase) else None
-            plural = verb.first.lower in ("are", "were", "have") and partner is not None and not partner.pronoun
+            plural = verb.first.lower in ("are", "were", "have") and partner is not None and not partner.pronoun and nouns[0].is_name
             couple = partner is not None and partner.pronoun == "i" and self._is_couple(nouns[0], verb)
             return partner is not None and (nouns[0].pronoun == "me" or (fresh and not partner.pronoun) or plural or (couple and (fresh or pause == "," or verb.first.lower in ("are", "were"))))
         fronted = all(_tag(chunk) in ("TIME", "RB") for chunk in stretch) or (isinstance(stretch[0], Word) and stretch[0].lower in ("before", "after", "between", "for", "at", "in", "as"))
@@ -250,6 +250,9 @@ class _Builder:
         else:
             frame.imperative = group.verb.tag in ("VB", "VBP") and group.finite and all(a.lower == "do" for a in group.auxiliaries)
         frame.dependent = frame.dependent or group.infinitive or (pause in CLASSES["subordinator"] and not group.finite)
+        if frame.dependent and pause in ("before", "after") and last:  # "before moving to Ghent" is as past as its clause
+            frame.tense, frame.progressive = last.tense, False
+            frame.adverbs.add("then" if pause == "before" else "before that")
         self._frames.append(frame)
         return frame
 

@@ -21,13 +21,16 @@ def normalise(clause: Clause) -> None:
     _had_it_done(frame)
     _late_subject(frame)
     _attach(frame)
+    _preference(frame)
+    if frame.direct and frame.direct[0].lowers[0] in ("them", "either", "both") and frame.previous and len(listed := frame.previous.direct) > 1:
+        next(a for a in frame.arguments if not a.preposition).phrases = listed  # "olives and liver, can't stand either"
     if frame.verb in ("move", "change") and frame.direct and frame.direct[0].lowers in (["flat"], ["house"], ["apartment"], ["home"]):
         frame.verb, frame.arguments = "move", [argument for argument in frame.arguments if argument.preposition]
     if frame.verb == "give" and any(a.phrases and a.phrases[0].head in ("boot", "axe", "chop", "sack") for a in frame.arguments[1:]):
         frame.verb, frame.arguments = "drop", frame.arguments[:1]
     if frame.verb == "take" and frame.passive and frame.has("off"):
         frame.verb, frame.passive = "come", False
-    if frame.verb in ("stick", "base", "settle", "unpack") and not frame.passive and (not frame.subjects or frame.subjects[0].lowers == ["all"]):
+    if frame.verb in ("stick", "base", "unpack", "subscribe", "employ", "locate") and not frame.passive and (not frame.subjects or frame.subjects[0].lowers == ["all"]):
         frame.subjects, frame.tense = [], "present"  # "stuck at Fernwick"
     if frame.imperative and frame.verb in _SAID_OF_ONESELF and "please" not in frame.adverbs:
         frame.imperative = False
@@ -60,6 +63,14 @@ def _had_it_done(frame: Frame) -> None:
             frame.tense = "future"
 
 
+def _preference(frame: Frame) -> None:
+    """Read "I'll take tea over coffee" and "always an aisle seat" as preferring."""
+    chosen = frame.verb in ("take", "pick", "choose", "") and bool(frame.direct) and bool(frame.after("over"))
+    habitual = frame.verb in ("", "choose", "pick") and "always" in frame.adverbs and bool(frame.direct) and not frame.negated
+    if (chosen or habitual) and not frame.direct[0].pronoun and not frame.question:
+        frame.verb, frame.tense, frame.modal, frame.asserted = "prefer", "present", "", True
+
+
 def _attach(frame: Frame) -> None:
     """Keep "my contact at Fernwick" together wherever it stands."""
     for first, second in pairwise(frame.arguments):
@@ -83,7 +94,8 @@ def _relative_place(frame: Frame) -> None:
     if frame.opener != "where" or last is None or frame.question:
         return
     names = [phrase for argument in last.arguments for phrase in argument.phrases if phrase.is_name]
-    if names:
+    at_place = last.verb in ("move", "live", "relocate", "settle") and frame.verb not in ("live", "grow", "bear", "base", "be", "stay")
+    if names and not at_place:
         frame.arguments.append(Argument("in" if frame.verb in ("live", "grow", "bear", "base") else "at", names[-1:]))
 
 

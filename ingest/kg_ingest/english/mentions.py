@@ -145,6 +145,8 @@ class Discourse:
         return found.model_copy(update={"definite": True}) if found else None
 
     def _described(self, phrase: Phrase, expected: str) -> Mention | None:
+        if phrase.lowers == ["user"] and phrase.determiner in ("", "the") and not phrase.owner:  # as other memories write
+            return SPEAKER
         owner = self.mention(phrase.owner) if phrase.owner else None
         if phrase.owner and owner is None:
             role = split_role(phrase)

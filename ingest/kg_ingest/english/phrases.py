@@ -80,6 +80,8 @@ class Phrase:
         kind = kind_of([word.lower for word in words])
         if kind and len(words) > 1 and words[0].name and words[-1].lower in CLASSES["trade"] and kind.brands:
             kind = kind_of([word.lower for word in words[:-1]]) or MEMBERS.get(" ".join(word.lower for word in words))  # a firm: "Fernwick Energy"
+        if kind and not kind.type and words[0].name and len(words) > 1:  # "Moana Blues" is no colour
+            kind = None
         return kind or (self.group.kind if self.group else None)
 
     @property
@@ -325,6 +327,6 @@ def _describes(description: Phrase, name: Phrase) -> bool:
     if kind and kind.type == "pet":
         return name.bare and len(name.words) <= 2 and not name.adjectival and not name.kind
     if kind and kind.brands and any(kind_named(form) for form in singulars(words[-1].lower)):
-        return name.kind is kind or (name.is_name and not name.kind)
+        return name.kind.type == kind.type and name.is_name if name.kind else name.is_name
     titled = bool(kind and kind.type in ("business", "project", "occupation", "school", "club"))
     return titled and name.is_name and name.bare and not name.kind and (kind is not None and (kind.type != "occupation" or description.owner is not None or "new" in description.lowers or name.words[-1].entity == "PERSON"))

@@ -166,7 +166,7 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
     if relation.name == "works_at" and phrasing.needs_evidence:
         brief = any((said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at")
         supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
-        serves = phrasing.words[-1:] == ("for",) and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
+        serves = phrasing.words[-1:] == ("for",) and frame.verb != "work" and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
         if phrasing.words[-1:] == ("at",) and phrase.is_name and phrase.bare and kind and kind.brands:
             return Fit.EVIDENT
         if serves or supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
@@ -179,7 +179,7 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
             return Fit.EVIDENT if looks_like_firm(phrase) and phrase.is_name else Fit.NO
     if relation.name == "led_by":
         thing = kind and kind.type not in ("project", "team", "tool", "occasion")
-        if thing or phrase.vague or phrase.determiner in ("a", "an") or split_role(phrase):
+        if thing or phrase.vague or (phrase.determiner in ("a", "an") and not phrase.alias) or split_role(phrase):
             return Fit.NO
         return Fit.EVIDENT if not clause.first_person or frame.verb != "own" or (kind and kind.type == "project") else Fit.NO
     if relation.name == "works_as" and not phrasing.words and not kind and phrase.determiner in ("a", "an", "the") and not phrase.vague:
@@ -246,7 +246,7 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
         return  # "my parents are divorced"
     if relation.name == "has_partner" and len(subjects) == 2:
         first, second = sorted(subjects, key=lambda mention: not mention.speaker)
-        yield from clause.claim(first, relation.name, second.model_copy(update={"type": "person"}), match.phrasing.sense)
+        yield from clause.claim(first, relation.name, second.model_copy(update={"type": second.type if second.link else ""}), match.phrasing.sense, guessed=True)
         return
     at_home = "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims)
     value = clause.discourse.latest("place") if match.phrasing.sense != "end" and not at_home else None
@@ -302,10 +302,11 @@ def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, cla
         fields["replaces"] = clause.mention(old[0], relation.type)
     if relation.name == "works_at" and (frame.verb in ("sign", "accept") or "offer" in match.phrasing.words) and not dates(frame):
         fields["planned"] = True
-    if relation.name == "works_at" and frame.verb in ("sign", "accept", "get", "have") and "offer" in match.phrasing.words and frame.verb != "accept" and not clause.sentence & {"start", "starting", "accepted", "signed"}:
+    if relation.name == "works_at" and frame.verb in ("sign", "accept", "get", "have") and "offer" in match.phrasing.words and frame.verb != "accept" and not dates(frame) and not clause.sentence & {"start", "starting", "accepted", "signed"}:
         return []
     # A bare name after a light verb may be known already as something else: "back at Fernwick", "left Leeds".
-    fields["guessed"] = bool(value and value.name and match.phrasing.needs_evidence and not kind and len(match.phrasing.words) <= 1)
+    light = match.phrasing.needs_evidence and len(match.phrasing.words) <= 1
+    fields["guessed"] = bool(value and not kind and (value.name and light or phrase.pronoun and relation.name == "owns"))
     if relation.name not in ("lives_in", "works_at", "works_as") and frame.verb:
         fields["details"] = details(frame, match.argument)
     return clause.claim(subject, relation.name, value, sense, **fields)

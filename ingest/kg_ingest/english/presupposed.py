@@ -15,7 +15,7 @@ from kg_ingest.english.phrasings import is_away
 from kg_ingest.english.timing import dates, reading
 
 _HOMES = frozenset({"flat", "apartment", "house", "home", "place", "bed", "room", "studio", "condo", "kitchen", "garden", "balcony"})
-_JOBS = frozenset({"days", "job", "role", "position", "internship", "shift", "day", "week", "manager", "boss", "team", "colleague", "desk"})
+_JOBS = frozenset({"salary", "pay", "wage", "wages", "contract", "colleagues", "days", "job", "role", "position", "internship", "shift", "day", "week", "manager", "boss", "team", "colleague", "desk"})
 
 
 def read_presupposed(clause: Clause) -> list[Claim]:
@@ -39,7 +39,7 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
     fields = {"aspect": aspect, "inferred": True, "confidence": 0.8, "span": (phrase.start, phrase.end)}
     kind = phrase.kind or (phrase.alias.kind if phrase.alias else None) or (rare_kind(phrase) if phrase.is_name else None)
     if value.link and value.owner:
-        known = owner is not None or (value.name and (phrase.determiner in ("", "the") or value.type == "pet")) or (phrase.bare and phrase in clause.frame.subjects)
+        known = owner is not None or (value.name and (phrase.determiner in ("", "the") or value.type == "pet")) or (phrase.bare and phrase in clause.frame.subjects and value.link != "has_child")
         notable = value.name or value.link not in ("has_friend", "has_colleague", "has_contact")
         if known and notable and (value.name or not phrase.plural) and value.owner.type in ("person", "pet", ""):
             scope = value.noun if value.link == "has_contact" else ""

@@ -19,7 +19,7 @@ _FICTION = re.compile(
     r"|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
 _REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b")
-_JOKE = re.compile(r"\b(just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
+_JOKE = re.compile(r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
     r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|fat fingers|muddled|should have said|oops|whoops|i lied|confused"

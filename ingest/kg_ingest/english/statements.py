@@ -11,7 +11,7 @@ from kg_ingest.dates import find_times
 from kg_ingest.english.lexicon import CLASSES
 from kg_ingest.english.tagging import inflect
 
-_PERSONAL = re.compile(r"\b(I(?= [a-z])|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not|never|also)\b")
+_PERSONAL = re.compile(r"^(The )?[Uu]ser |\b(I(?= [a-z]| $)|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not|never|also)\b")
 _OFFICE = re.compile(r" (?:is|was) the ((?:[a-z]+ )+?(?:of the [a-z]+ )?)of (?=\S)")
 _LONGEST = 400
 

@@ -32,7 +32,7 @@ _FIXED_TAGS = (
     ("wh", "WH"), ("modal", "MD"), ("conjunction", "CC"), ("subordinator", "SUB"), ("preposition", "IN"), ("particle", "RP"),
 )  # fmt: skip
 _FIXED = {word: tag for name, tag in reversed(_FIXED_TAGS) for word in CLASSES[name]}
-_NEW_VERBS = frozenset({"vape", "rehome", "onboard", "unsubscribe", "resubscribe", "freelance", "headhunt", "rebook"})
+_NEW_VERBS = frozenset({"vape", "rehome", "onboard", "unsubscribe", "resubscribe", "freelance", "headhunt", "rebook", "text", "message", "ghost", "bartend", "prepone", "reorg", "flog", "offboard"})
 # What may follow "is" and could not follow a plural noun that starts a clause.
 _PREDICATES = frozenset({"allergic", "going", "gone", "got", "been", "due", "off", "now", "a", "an", "not", "still", "called"})
 
@@ -198,6 +198,8 @@ def _form(word: str, lemma: str) -> str:
 
 def _used_openly(word: Word, before: Word | None, after: Word) -> bool:
     """Whether a word of a closed class is here an ordinary verb, noun or adjective."""
+    if word.lower == "sorry":
+        return before is not None and before.lemma == "be"
     if word.lower in ("well", "update", "bless", "k"):
         return not ((before is None or before.tag in BREAKS) and (after.lower in BREAKS or after.lower in SUBJECTS))
     if word.lower == "like":
