@@ -1,5 +1,21 @@
-# Neo4j for kg_memory. See docs/neo4j.md.
+# The kg_memory server and its Neo4j. See docs/server.md, and docs/neo4j.md for Neo4j alone.
 services:
+  server:
+    build: .
+    restart: unless-stopped
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    ports:
+      - "127.0.0.1:8765:8765"
+    environment:
+      KG_MEMORY_NEO4J_URI: bolt://neo4j:7687
+      KG_MEMORY_NEO4J_PASSWORD: "${KG_MEMORY_NEO4J_PASSWORD:?set it to a password of 8 or more characters}"
+      KG_MEMORY_ALLOW_HOST: "server ${KG_MEMORY_ALLOW_HOST:-}" # other containers call it by the service's name
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    stop_grace_period: 40s # it gives the requests under way 30
+
   neo4j:
     image: neo4j:5.26-community
     restart: unless-stopped

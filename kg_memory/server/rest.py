@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
-from pathlib import Path
+import io
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
@@ -16,6 +15,7 @@ from kg_memory.server.access import TheMemory, TheToken, TheUser, known_paramete
 from kg_memory.server.errors import RESPONSES
 from kg_memory.server.paging import CURSOR, page, position
 from kg_memory.server.schemas import Text, Time
+from kg_memory.transfer import exporting
 
 # The gate has checked the token by now. This puts it in the OpenAPI document.
 _bearer = HTTPBearer(auto_error=False, description="From `kg-memory create-token`.")
@@ -229,11 +229,12 @@ def me(memory: TheMemory, token: TheToken) -> schemas.Me:
 @router.get("/export", response_class=Response, responses={200: {"content": {t: {} for _, t in _EXPORTS.values()}}})
 def export(memory: TheMemory, user: TheUser, format: Format = "jsonl") -> Response:
     """All of the user's memory, as a download. `jsonl` is a backup that `kg-memory import` restores."""
+    view, out = memory._engine.view(user), io.StringIO(newline="")  # in a file, a crash would leave a copy behind
+    if not view.reader.head().version:  # a mistyped id must not pass for an empty backup
+        raise NotFoundError("Nothing is stored for this user.")
+    exporting.write(view, memory._engine.store, out, format)
     suffix, media_type = _EXPORTS[format]
-    with tempfile.TemporaryDirectory() as folder:
-        memory.export(user, path := Path(folder, f"memory.{suffix}"), format=format)
-        content = path.read_bytes()
-    return Response(content, 200, {"content-disposition": f'attachment; filename="{path.name}"'}, media_type)
+    return Response(out.getvalue(), 200, {"content-disposition": f'attachment; filename="memory.{suffix}"'}, media_type)
 
 
 @router.delete("/user", status_code=204)
