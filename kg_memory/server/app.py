@@ -8,6 +8,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -40,6 +41,7 @@ def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: T
     )
     app.state.memory, app.state.tokens = memory, tokens or Tokens(memory)
     registry = CollectorRegistry()
+    probes = CapacityLimiter(2)  # a server whose threads all wait for a slow model is still healthy
     handle_errors(app, rest.router)
     app.add_middleware(Gate, tokens=app.state.tokens, hosts=allowed_hosts)
     app.add_middleware(Monitor, registry=registry)
@@ -54,9 +56,9 @@ def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: T
         return FileResponse(_STATIC / "index.html")
 
     @app.get("/healthz", include_in_schema=False)
-    def health() -> dict[str, str]:
+    async def health() -> dict[str, str]:
         try:
-            app.state.tokens.find("")  # the cheapest read of the store
+            await to_thread.run_sync(app.state.tokens.find, "", limiter=probes)  # the cheapest read of the store
         except StoreError:
             raise StoreError("The store cannot be reached.") from None
         return {"status": "ok"}

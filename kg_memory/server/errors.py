@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from kg_memory import InvalidInputError, KGMemoryError, NotFoundError, StoreError
 from kg_memory.arguments import storable
+from kg_memory.server.schemas import PATTERNS_IN_WORDS
 
 _KINDS = {
     400: ("bad_request", "The request cannot be read, or its Host is not one of this server's names."),
@@ -79,4 +80,5 @@ def _fault(fault: dict[str, Any]) -> str:
         return f"The body is not JSON: {fault['ctx']['error']}."
     if isinstance(fault.get("input"), bytes):
         return "Send the body with Content-Type: application/json."
-    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+    reason = PATTERNS_IN_WORDS.get(fault.get("ctx", {}).get("pattern"), fault["msg"])
+    return f"{'.'.join(map(str, fault['loc']))}: {reason}."

@@ -6,7 +6,7 @@ import ipaddress
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from starlette.concurrency import run_in_threadpool
+from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -28,6 +28,7 @@ class Gate:
     def __init__(self, app: ASGIApp, tokens: Tokens, hosts: Collection[str]) -> None:
         self._app, self._tokens = app, tokens
         self._hosts = {host_name(host) for host in hosts} - {""}
+        self._threads = CapacityLimiter(16)  # its own, so that callers with no token hold up no one's work
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -62,7 +63,7 @@ class Gate:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             message = "Send a token as `Authorization: Bearer TOKEN`. `kg-memory create-token` makes one."
-        elif token := await run_in_threadpool(self._tokens.find, secret.strip()):
+        elif token := await to_thread.run_sync(self._tokens.find, secret.strip(), limiter=self._threads):
             return token
         else:
             message = "This token is unknown, or has been revoked."

@@ -13,7 +13,7 @@ from kg_memory.arguments import checked_name
 from kg_memory.server import schemas
 from kg_memory.server.access import TheMemory, TheToken, TheUser, known_parameters
 from kg_memory.server.errors import RESPONSES
-from kg_memory.server.paging import CURSOR, page, position
+from kg_memory.server.paging import CURSOR, page
 from kg_memory.server.schemas import Text, Time
 from kg_memory.transfer import exporting
 
@@ -168,8 +168,9 @@ def ask(body: schemas.Question, memory: TheMemory, user: TheUser) -> Answer:
 @router.post("/search")
 def search(body: schemas.SearchQuery, memory: TheMemory, user: TheUser) -> schemas.RowPage:
     """Facts and messages, best first."""
-    wanted = min(position(body.cursor) + body.limit + 1, 1000)
-    rows = memory.search(**body.model_dump(exclude={"limit", "cursor"}), limit=wanted, user_id=user)
+    # A deeper search ranks more candidates and so in another order. Every page must come from the same one.
+    arguments = body.model_dump(exclude={"limit", "depth", "cursor"})
+    rows = memory.search(**arguments, limit=max(body.depth, body.limit), user_id=user)
     items, following = page(rows, body.limit, body.cursor)
     return schemas.RowPage(items=items, next_cursor=following)
 
@@ -195,9 +196,9 @@ def graph(
 
 
 @router.post("/reflect")
-def reflect(body: schemas.Reflect, memory: TheMemory, user: TheUser) -> Reflection:
+def reflect(memory: TheMemory, user: TheUser, body: schemas.Reflect | None = None) -> Reflection:
     """Merge what is surely the same, and list what needs a person."""
-    return memory.reflect(user, **body.model_dump())
+    return memory.reflect(user, dry_run=body is not None and body.dry_run)
 
 
 @router.post("/merge")

@@ -5,21 +5,29 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal, TypedDict
 
 from fastapi import Query
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Discriminator, Field, Tag
 
 from kg_memory import Episode, Fact, Job, Row, Stats
+from kg_memory.server.paging import CURSOR
 from kg_memory.server.tokens import Token
 
-Text = Annotated[str, Field(pattern=r"\S")]
+_NOT_BLANK, _YEAR_FIRST = r"\S", r"^[0-9]{4}"
+PATTERNS_IN_WORDS = {
+    _NOT_BLANK: "Give text that is not blank",
+    _YEAR_FIRST: "Give a time in ISO form, such as 2019, 2019-03 or 2019-03-14",
+    CURSOR: "Give the next_cursor of the page before",
+}
+
+Text = Annotated[str, Field(pattern=_NOT_BLANK)]
 Time = Annotated[
     str,
     Field(
-        pattern=r"^[0-9]{4}",
+        pattern=_YEAR_FIRST,
         description="ISO 8601, as precise as is known: a year, a month, a day or an instant.",
         examples=["2019", "2019-03", "2026-03-02", "2026-03-02T09:30:00+01:00"],
     ),
 ]
-Metadata = dict[str, JsonValue]
+Metadata = dict[str, Any]
 
 
 class Body(BaseModel, extra="forbid", strict=True):
@@ -36,8 +44,15 @@ class Message(BaseModel, strict=True):
     observed_at: Time | None = None
 
 
+# With a plain union, a fault in one message would also be reported as "should be a string".
+Messages = Annotated[
+    Annotated[str, Tag("text")] | Annotated[list[Message], Tag("list")],
+    Discriminator(lambda value: "text" if isinstance(value, str) else "list"),
+]
+
+
 class NewEpisodes(Body):
-    messages: str | list[Message] = Field(examples=["I moved to Paris last week."])
+    messages: Messages = Field(examples=["I moved to Paris last week."])
     observed_at: Time | None = None
     session_id: Text | None = None
     metadata: Metadata | None = None
@@ -90,7 +105,8 @@ class Question(Read):
 class SearchQuery(Read):
     query: Text = Field(examples=["restaurants"])
     limit: int = Field(10, ge=1, le=1000)
-    cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
+    depth: int = Field(100, ge=1, le=1000, description="How many to rank, if more than `limit`. Pages divide these.")
+    cursor: str | None = Field(None, pattern=CURSOR, description="The `next_cursor` of the page before.")
     metadata: Metadata | None = Field(None, description="Keep the messages that have these values, and their facts.")
 
 
