@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
 from anyio import CapacityLimiter, to_thread
@@ -15,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 from kg_memory import Memory, StoreError
-from kg_memory.server import rest
+from kg_memory.server import browse, rest
 from kg_memory.server.errors import handle_errors
 from kg_memory.server.gate import Gate
 from kg_memory.server.mcp_server import HttpEndpoint
@@ -46,10 +44,9 @@ def create_app(memory: Memory, *, allowed_hosts: Collection[str] = (), tokens: T
     app.add_middleware(Gate, tokens=app.state.tokens, hosts=allowed_hosts)
     app.add_middleware(Monitor, registry=registry)
     app.include_router(rest.router)
-    if find_spec("kg_memory.server.browse"):
-        app.include_router(import_module("kg_memory.server.browse").router, include_in_schema=False)
+    app.include_router(browse.router, include_in_schema=False)
     app.add_route("/mcp", mcp, methods=["POST"])  # type: ignore[arg-type]
-    app.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))
+    app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
