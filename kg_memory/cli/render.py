@@ -60,6 +60,9 @@ def print_answer(answer: Answer) -> None:
     out = console()
     out.print(text(answer.text, "bold"), soft_wrap=not out.is_terminal)
     _print_facts([(text("-", "dim"), fact) for fact in answer.facts], 2)
+    if answer.source == "model":
+        out.print(text("Written by the language model, from:", "dim"))
+        hanging([(text("-", "dim"), text(row.text)) for row in answer.rows], 2)
 
 
 def _print_facts(lines: Sequence[tuple[Text, Fact]], indent: int) -> None:

@@ -105,6 +105,8 @@ def _sentences(
         thing = _indefinite(value.name) if last.claim.kind != "episodic" else f"their {value.name}"
     elif not value.named:
         thing = value.label
+    if relation.name == "named" and value.name == subject.name:
+        return f"The user's name is {value.name}.", f"The user's name was {value.name}."
     if stint.object is None:
         wording, thing = ("has", "had"), f"no {label or relation.type or plain}"
     tail = [thing] if value.type != "none" or stint.object is None else []

@@ -56,7 +56,7 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
     kind = kind_named(noun) or (kind_named(lowers[-1]) if len(words) == 2 and lowers[0] in ("work", "daily", "mobile", "home", "personal", "production", "primary") else None)
     if kind and kind.relation and kind.type not in ("pet", "club", "property") or kind and kind.name == "gym":
         return Slot(owner, kind.relation, kind.scope, kind.type if kind.type != "club" else "organization")
-    if phrase.vague or words[-1].name or split_pet(phrase) or split_role(phrase):
+    if phrase.vague or not words[-1].lower[:1].isalpha() or words[-1].lemma in CLASSES["abstract"] or words[-1].name or split_pet(phrase) or split_role(phrase):
         return None
     return Slot(owner, "attribute", " ".join([*lowers[:-1], words[-1].lemma]), listed=False)
 
@@ -135,7 +135,7 @@ def _read_copula(clause: Clause) -> list[Claim]:
         and (values[0].owner or values[0].determiner == "the" or "new" in values[0].lowers or values[0].lowers in (["home"], ["boss"], ["foreman"]) or values[0].lowers[0] in _TOP)
     ):
         described = replace(values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases])
-        if (slot := slot_of(described, clause)) and slot.listed and not (subject.pronoun in ("i", "we") and not values[0].owner):
+        if (slot := slot_of(described, clause)) and slot.listed and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
     if subject.head in ("replacement", "successor") and values and (was := clause.discourse.name_before(None)):
@@ -184,6 +184,8 @@ def fill(slot: Slot, values: list[Phrase], clause: Clause, sense: Sense = "state
         fields: dict[str, Any] = {"scope": slot.scope, "label": slot.role.noun if slot.role else ""}
         if len(values) > 1:
             fields.update(also=place > 0, span=(phrase.start, phrase.end))
+        if slot.relation == "favourite" and frame.negated:
+            continue
         if former:
             fields["aspect"] = Aspect.FORMER if frame.tense == "present" or not dates(frame) else Aspect.HELD
         if slot.relation == "favourite" and not slot.scope and (kind := phrase.kind):
@@ -226,6 +228,8 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
         return None
     if slot.relation == "favourite":
         return None if phrase.vague else clause.mention(phrase, "") if phrase.pronoun else Mention(name=spelled(phrase.words), type="value")
+    if slot.type in ("project", "team", "organization", "site", "subject") and phrase.determiner in ("a", "an") and not phrase.kind:
+        return None
     if amount and phrase.kind is None or phrase.adjectival and not phrase.is_name and not phrase.kind and not rare_kind(phrase):
         return None
     needed = Fit.EVIDENT if slot.type in ("occupation", "vehicle", "device", "diet") and not phrase.is_name and clause.frame.verb != "be" else Fit.POSSIBLE

@@ -9,12 +9,13 @@ from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.attributes import due_anything, fill, occasion, reschedule, slot_of
 from kg_ingest.english.clause import ANYONE, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
-from kg_ingest.english.lexicon import KINDS, Kind, kind_named
+from kg_ingest.english.lexicon import KINDS, VERBS, Kind, kind_named
 from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.phrasings import details
 from kg_ingest.english.tagging import inflect
 from kg_ingest.english.timing import Sense, dates, timing
+from kg_ingest.english.worth import is_specific
 
 _HAVING = ("have", "own", "keep")
 _HABITS = {"smoke": "smoking", "vape": "vaping", "drink": "drinking", "gamble": "gambling"}
@@ -55,6 +56,8 @@ def read_having(clause: Clause) -> list[Claim]:
 def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> list[Claim]:
     frame = clause.frame
     none = phrase.determiner == "no" or frame.negated
+    if not frame.verb and len(frame.arguments) > 1 and none and not frame.after("for"):
+        return []
     if phrase.pronoun or (not frame.verb and not (none or phrase.group or phrase.count or "new" in phrase.lowers or _is_news(clause, phrase))):
         return []
     if phrase.head in ("allergy", "intolerance"):
@@ -73,6 +76,8 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
     ended = next((claim.object for claim in reversed(clause.discourse.claims[-2:]) if claim.aspect is Aspect.ENDED), None)
     if kind is None and value.name and sense == "begin" and ended and frame.verb != "join":  # "sold the Vivaro, got a Kamiq"
         return clause.claim(subject, "owns", value, sense, near=ended)
+    if kind and kind.type in ("team", "project", "site", "club") and not (value.name or phrase.group or frame.verb == "join"):
+        return []
     if kind is None or not kind.relation or kind.type in ("occupation", "language", "drink") or (kind.type == "hobby" and frame.verb in ("have", "get", "buy")):
         return []
     if kind.type == "habit":
@@ -114,6 +119,8 @@ def _have_someone(clause: Clause, subject: Mention, phrase: Phrase, value: Menti
         amount = Mention(name=spelled(phrase.words).lower(), type="amount")
         return clause.claim(subject, value.link, amount, label=value.noun, wording=("has", "had"), aspect=Aspect.HOLDS)
     born = value.link == "has_child" and frame.tense == "past"
+    if born and not (dates(frame) or value.name or "just" in frame.adverbs or phrase.head in ("baby", "boy", "girl")):
+        return []
     sense = "begin" if born or "new" in phrase.lowers else sense
     value = value.model_copy(update={"owner": subject})
     return clause.claim(subject, value.link, value, sense, label=value.noun, scope=scope, cues=("born",) if born else (frame.verb,), planned=frame.tense == "future" or frame.progressive)
@@ -123,10 +130,10 @@ def read_liking(clause: Clause) -> list[Claim]:
     """Liking to do something: "I like to ski", "I hate doing dishes"."""
     frame = clause.frame
     feeling = {"like": "likes", "love": "likes", "enjoy": "likes", "hate": "dislikes", "prefer": "prefers"}.get(frame.outer[0].removesuffix(" to") if frame.outer else "")
-    if feeling is None or frame.verb in ("live", "work", "be", "have", "hear", "know", "see", "think") or frame.verb == "prefer":
+    if feeling is None or frame.verb in ("live", "work", "prefer") or (frame.verb in VERBS["idle"] and frame.verb not in ("go", "do", "take", "make", "help", "explore")) or frame.tense != "present":
         return []
     first = next((a for a in frame.arguments if a.phrases), None)
-    if first and (first.phrases[0].pronoun or first.phrases[0].vague):
+    if (first and not is_specific(first.phrases[0], dated=True)) or (first is None and frame.verb in VERBS["idle"]):
         return []
     said = f"{first.preposition} {first.phrases[0].determiner} {spelled(first.phrases[0].words)}" if first else ""
     value = Mention(noun=" ".join(f"{inflect(frame.verb, 'VBG')} {said}".split()))

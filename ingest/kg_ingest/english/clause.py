@@ -35,6 +35,11 @@ class Clause:
     correcting: bool
 
     @property
+    def pasted(self) -> bool:
+        """Whether the message looks like a document, in which only the plainest statements are the user's own."""
+        return len(self.text) > 1500 or self.text.count("\n") > 5
+
+    @property
     def sentence(self) -> set[str]:
         return set(self.words)
 
@@ -46,6 +51,8 @@ class Clause:
     def remember(self, claims: list[Claim]) -> None:
         """Note what pronouns may now point to. The subject comes last, as the likeliest."""
         frame = self.frame
+        if not frame.verb and not claims and len(frame.arguments) == 1 and frame.direct and frame.direct[0].is_name and frame.direct[0].bare:
+            return  # "thanks, Mel"
         typed = {m.text.lower(): m for claim in claims for m in (claim.subject, claim.object) if m and m.type not in ("", "value")}
         denied_ = frame.after("not") + ([] if not frame.negated else [p for a in frame.arguments for p in a.phrases])
         for phrase in sorted(frame.every_phrase(), key=lambda phrase: phrase in frame.subjects):
@@ -64,12 +71,15 @@ class Clause:
         """Who it is about. A dropped subject is the speaker."""
         phrases = [member for phrase in self.frame.subjects for member in phrase.expanded()]
         found = [self.discourse.mention(phrase) for phrase in phrases] if phrases else [SPEAKER]
-        unknown = self.correcting or self.frame.has("not")  # a correction finds its own subject
+        personal = all((phrase.owner or phrase).pronoun in ("he", "she", "his", "her") for phrase in phrases)
+        unknown = personal and (self.correcting or self.frame.has("not"))  # a correction finds its own subject
         return [mention or ANYONE for mention in found if mention or unknown]
 
     @property
     def people(self) -> list[Mention]:
         """The subjects that may be people."""
+        if self.subject and self.subject.pronoun in ("it", "this", "that"):
+            return []
         return [m for m in self.subjects if m.type in ("person", "pet") or (m.name and not m.type) or m is ANYONE]
 
     @property

@@ -14,6 +14,7 @@ from kg_ingest.english.phrases import Phrase
 from kg_ingest.english.phrasings import details, is_away
 from kg_ingest.english.tagging import inflect
 from kg_ingest.english.timing import dates, is_planned, timing
+from kg_ingest.english.worth import has_own_subject, is_specific, is_worth_keeping
 from kg_ingest.periods import Period
 
 _MILESTONES = frozenset({"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"})
@@ -35,9 +36,9 @@ def read_life_event(clause: Clause) -> list[Claim]:
     frame = clause.frame
     people = sorted(clause.people, key=lambda mention: not mention.speaker)
     state = frame.direct[0].lowers[-1] if frame.verb in ("be", "") and frame.direct else ""
-    if not people:
+    if not people or (frame.verb == "engage" and not frame.passive) or (state == "engaged" and frame.after("in", "with")):
         return []
-    if frame.verb in ("marry", "engage", "wed") or state in ("married", "engaged", "together", "couple") or (frame.verb == "be" and frame.has("together")):
+    if frame.verb in ("marry", "engage", "wed") or state in ("married", "engaged") or (state in ("couple", "item") and frame.verb == "be" and bool(frame.subjects)) or (frame.verb == "be" and frame.has("together")):
         named = frame.after("to") or (frame.direct if not state else [])
         if named and named[0].pronoun == "me":
             people, named = [SPEAKER, people[0]], []
@@ -150,7 +151,8 @@ def read_open(clause: Clause) -> list[Claim]:
     if frame.verb == "meet" and len(subjects) == 1 and clause.subject and clause.subject.pronoun == "we" and not frame.direct:
         subjects = [*subjects, *filter(None, [clause.discourse.latest("person")])]
     if argument is None or (frame.verb == "meet" and len(subjects) == 2):
-        happened = frame.verb in _MILESTONES or (dated and not light and frame.tense == "past")
+        relative = frame.opener in ("that", "which")
+        happened = frame.verb in _MILESTONES and dated or (dated and not light and frame.tense == "past" and not relative and has_own_subject(frame))
         if frame.verb == "meet" and len(subjects) == 2:
             first, second = sorted(subjects, key=lambda mention: not mention.speaker)
             return event(clause, first, "meet", second, details=details(frame, None))
@@ -166,11 +168,13 @@ def read_open(clause: Clause) -> list[Claim]:
     if (source := frame.after("from")) and source[0].is_name and frame.direct and frame.verb in ("buy", "get", "order", "source") and frame.tense == "present":
         goods = frame.direct[0].head
         return [c for s in subjects for c in clause.claim(s, "uses", clause.mention(source[0]), scope=f"{goods} supplier", cues=("buy", "get"))]
+    if not is_worth_keeping(clause, argument):
+        return []
     verb = f"{verb} {argument.preposition}".strip()
     claims = []
     for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
         value = clause.mention(phrase)
-        if value is None or value.speaker or phrase.vague or (phrase.adjectival and not phrase.is_name) or (phrase.pronoun and not value.name and not value.type):
+        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name)):
             continue
         for subject in subjects:
             claims += _open(clause, subject, verb, value, argument)
@@ -192,7 +196,8 @@ def _weighty(clause: Clause, argument: Argument, dated: bool) -> bool:
     """Whether a light verb still tells something: "I have a kayak", "I did my ACL in May"."""
     frame, phrase = clause.frame, argument.phrases[0]
     if frame.verb in ("have", "get") and not argument.preposition:
-        return dated or (phrase.determiner in ("a", "an") and len(frame.arguments) == 1) or bool(phrase.count)
+        held = frame.verb == "have" and phrase.determiner in ("a", "an") and len(frame.arguments) == 1 and not frame.progressive
+        return dated or held or bool(phrase.count)
     if frame.verb in ("start", "begin", "stop", "do", "take", "see", "make", "give", "go", "find", "turn", "put"):
         return (dated or phrase.is_name) and not phrase.pronoun
     return False
@@ -228,6 +233,7 @@ def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
         return read_attribute(clause)
     if is_planned(frame, "begin") and frame.verb in ("start", "begin", "launch", "open", "ship", "go", "happen", "kick", "close", "end", "expire"):
         return reschedule(clause, phrase, "due_on" if frame.verb in ("close", "end", "expire") else "scheduled_for")
-    subject = occasion(phrase, clause)
+    subject = occasion(phrase, clause) if is_specific(phrase, dated=True) and (frame.tense != "present" or frame.perfect or frame.passive) else None
+    verb = " ".join([frame.verb, *(argument.preposition for argument in frame.arguments[:1] if not argument.phrases)])
     nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
-    return event(clause, subject, frame.verb, nothing, confidence=0.75) if subject else []
+    return event(clause, subject, verb, nothing, confidence=0.75) if subject else []

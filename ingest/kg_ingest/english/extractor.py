@@ -104,7 +104,7 @@ class EnglishExtractor:
 
     def _clause(self, clause: Clause) -> list[Claim]:
         frame = clause.frame
-        if frame.made_up:
+        if frame.made_up or _is_nobodys(clause):
             return []
         normalise(clause)
         claims = read_instruction(clause)
@@ -115,6 +115,18 @@ class EnglishExtractor:
         granted = [claim for claim in read_presupposed(clause) if claim.object and (claim.relation, claim.object.text.lower()) not in told and (claim.object.name or (claim.relation, claim.subject) not in slots)]
         clause.remember([*granted, *claims])
         return [*granted, *claims]
+
+
+def _is_nobodys(clause: Clause) -> bool:
+    """A clause with no subject that is not the speaker's note: "here's a tip", "being outdoors is great"."""
+    frame = clause.frame
+    if clause.pasted and not any((phrase.owner or phrase).pronoun in ("i", "my") for phrase in frame.subjects):
+        return True
+    if frame.subjects or not frame.verb:
+        return False
+    if frame.form == "VBG" and not frame.outer and frame.verb not in VERBS["ongoing"]:
+        return True
+    return frame.form == "VBZ" and frame.verb == "be" and bool(frame.adverbs & {"here", "there"})
 
 
 def _is_english(sentence: list[Word]) -> bool:

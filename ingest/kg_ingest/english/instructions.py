@@ -22,6 +22,8 @@ _OUTPUT = re.compile(
 )
 _DROPPED = re.compile(r"\b(no|not|never|without|stop|skip|drop|ditch|instead of|rather than|forget|hate|enough|avoid|from(?! now)|over|than|too)\b(?! problem)[^,;.]*?(?=$|[,;.]| to | and | but | use | give | just )")
 _ORNAMENTS = re.compile(r"\b(emojis?|emoticons?|exclamation (marks?|points?)|jargon|disclaimers?|em[ -]dash(es)?|small talk|jokes|puns|swearing|spoilers|preambles?|hashtags)\b")
+# A request with one of these is for one piece of work.
+_TASKS = frozenset("organize organise summarize summarise make list create rewrite turn convert draft generate provide include present explain describe".split())
 _WISHES = ("want", "prefer", "like", "need")
 
 
@@ -33,11 +35,13 @@ def read_instruction(clause: Clause) -> list[Claim]:
     wished = clause.first_person and (frame.verb in _WISHES or bool(set(frame.outer) & set(_WISHES))) and frame.tense != "past"
     if named := _form_of_address(clause):
         return named
-    if not (addressed or wished or frame.opener == "to") or _ONCE.search(around):
+    if not (addressed or wished) or _ONCE.search(around):
         return []
     standing = bool(_STANDING.search(around))
     if frame.negated and not re.search(r"\b(not|never)\b", said):
         said = f"not {said}"
+    if not standing and frame.verb in _TASKS:
+        return []
     claims = list(_settings(clause, said, standing or bool(_OUTPUT.search(said))))
     rule = frame.imperative and (frame.adverbs & {"always", "never", "from now on", "going forward", "in future"} or frame.negated and "ever" in frame.adverbs)
     if not claims and frame.arguments and (rule or "new rule" in around and frame.times):

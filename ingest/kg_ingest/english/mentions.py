@@ -59,7 +59,8 @@ def split_pet(phrase: Phrase) -> tuple[Kind, list[Word], list[Word]] | None:
         kind = kind_of([word.lower for word in words[:end]])
         if kind and kind.type == "pet" and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]]):
             name = words[end:]
-            if len(name) > 2 or any(word.lemma in CLASSES["pet_compound"] for word in name):
+            unnamed = any(word.lemma in CLASSES["pet_compound"] or word.lemma != word.lower for word in name)
+            if len(name) > 2 or unnamed or (name and not name[0].name and (len(name) > 1 or not phrase.owner)):
                 return None
             return kind, words[:end], name
     return None
@@ -138,7 +139,7 @@ class Discourse:
         elif word in ("they", "them", "their"):
             found = self.latest("person")
         elif word in ("it", "its", "that", "this"):
-            things = [known for known in reversed(self._recent) if known.type != "person"]
+            things = [known for known in reversed(self._recent[-6:]) if known.type != "person"]
             found = next((known for known in things[:4] if known.type or known.name), things[0] if things else None)
         else:
             return None
@@ -209,14 +210,15 @@ class Discourse:
             first = next((n for n, word in enumerate(words) if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind), 0)
             name = words[first:-1] if generic and len(words) - first > 1 and words[-1].lower in kind.nouns and not kind_of_member(" ".join(w.lower for w in words[first:])) else words[first:]
             said = spelled(noun).lower() or (words[-1].lower if len(name) < len(words) - first else kind.nouns[0])
-            cut = next((n for n, word in enumerate(name) if n and word.lower.endswith(("ing", "ed")) and not word.name), None)
+            cased = not name[0].text.islower()
+            cut = next((n for n, word in enumerate(name) if n and not word.name and word.tag != "CD" and (cased or word.lower.endswith(("ing", "ed")))), None)
             return Mention(name=spelled(name[:cut]), noun=said, wider=wider, type=type_, owner=owner if not definite else None, definite=definite)
-        if type_ in ("team", "project") and len(words) > 1 and (generic or words[0].lower in ("project", "team")):
+        if type_ in ("team", "project") and len(words) > 1 and phrase.determiner not in ("a", "an") and (generic or words[0].lower in ("project", "team")):
             name = words[1:] if words[0].lower in ("project", "team") else words[:-1] if words[-1].lower in ("project", "team", "squad") else words
             return Mention(name=proper(name), noun=type_, type=type_, definite=definite)
         common = type_ in ("occupation", "position", "diet", "hobby", "condition", "allergen", "subject", "drink", "habit", "occasion", "medicine")
         numbered = len(words) == 2 and words[0].tag.startswith("NN") and words[1].tag == "CD" and phrase.bare  # "Locker 17"
-        named = numbered or bool(phrase.alias) or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare)) or (type_ in _PROPER_TYPES and phrase.bare and not generic)
+        named = numbered or bool(phrase.alias) or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare)) or (type_ in _PROPER_TYPES and phrase.bare and not generic and not phrase.plural or type_ in ("organization", "project") and phrase.bare and not generic and words[0].text.islower() and type_ == expected)
         if named and not common:
             text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
             return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)

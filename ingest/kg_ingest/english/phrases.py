@@ -132,6 +132,9 @@ def _chunk(sentence: list[Word]) -> Iterator[Chunk]:
     at = 0
     while at < len(sentence):
         word = sentence[at]
+        titled = at > 0 and sentence[at - 1].lemma == "promote"  # "promoted to design lead"
+        if titled and word.lower == "to" and sentence[at + 1].tag.startswith("VB"):
+            sentence[at + 1].tag = "NN"
         infinitive = word.lower == "to" and _verb_follows(sentence, at + 1)
         if word.tag.startswith("VB") or word.tag == "MD" or infinitive:
             group, at = _verb_group(sentence, at + infinitive, infinitive)

@@ -10,11 +10,12 @@ from kg_ingest.catalogue import Catalogue, Relation
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import ANYONE, PERSONAL, Clause, denied
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
-from kg_ingest.english.frames import Argument, Frame
+from kg_ingest.english.frames import PREQUELS, SEQUELS, Argument, Frame
 from kg_ingest.english.lexicon import CLASSES, KINDS, Kind, kind_named
 from kg_ingest.english.mentions import split_role
 from kg_ingest.english.phrases import Phrase, spelled
-from kg_ingest.english.timing import Sense, dates
+from kg_ingest.english.timing import Sense, dates, is_planned
+from kg_ingest.english.worth import is_specific
 
 _AWAY = frozenset("holiday holidays vacation trip conference visiting visit hotel airbnb travelling traveling honeymoon layover tourist sightseeing wedding weekend fortnight nights greetings".split())
 _LINKS = CLASSES["preposition"] | CLASSES["particle"]
@@ -82,7 +83,7 @@ def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
         objects = [phrase for phrase in phrases if fits[phrase] >= least]
         if objects and len(phrases) > 1 and phrasing.relation.type != "occupation":  # a list is of one kind
             objects = [phrase for phrase in phrases if phrase in objects or (phrase.is_name and not phrase.kind)]
-        if phrasing.relation.name == "lives_in" and frame.tense == "present" and not frame.perfect or phrasing.sense == "begin" and phrasing.relation.name == "lives_in":
+        if phrasing.relation.type == "place" and (phrasing.sense == "begin" or phrasing.relation.permanent or (frame.tense == "present" and not frame.perfect)):
             objects = objects[:1]  # "Lyon, France"
         if objects:
             typed = any(phrase.kind and phrase.kind.relation == phrasing.relation.name for phrase in objects)
@@ -92,6 +93,9 @@ def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
 def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
     """The arguments that may be the object, once the phrasing's own words are found in the frame."""
     arguments = [a for a in frame.arguments if a.preposition or not _is_filler(a.phrases[0], words)]
+    phrasal = arguments and not arguments[0].phrases and arguments[0].preposition in ("up", "out", "off", "down", "away")
+    if phrasal and arguments[0].preposition not in words and frame.verb not in ("move", "live", "be", "work", "start", "settle", "go", ""):
+        return  # "sign up for" is not "sign for"
     at, slot = 0, None
     for place, word in enumerate(words):
         rest = arguments[at:]
@@ -135,6 +139,9 @@ def _is_filler(phrase: Phrase, wanted: tuple[str, ...]) -> bool:
 def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
     relation, frame = phrasing.relation, clause.frame
     kind = phrase.kind
+    if relation.independent and relation.name != "owns" or relation.name in ("studies", "works_on", "hobby", "led_by"):
+        if not _worth_an_open_list(phrase, relation, clause):
+            return Fit.NO
     if relation.name in ("owns", "uses", "subscribes_to") and not phrase.pronoun:
         kind = kind or (rare_kind(phrase) if phrase.is_name or frame.verb in ("drive", "bank", "use") else None)
         if frame.verb in ("drive", "ride") and relation.name == "owns" and phrase.determiner in ("a", "an") and not phrase.vague:
@@ -182,6 +189,12 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         if thing or phrase.vague or (phrase.determiner in ("a", "an") and not phrase.alias) or split_role(phrase):
             return Fit.NO
         return Fit.EVIDENT if not clause.first_person or frame.verb != "own" or (kind and kind.type == "project") else Fit.NO
+    if relation.name == "works_as" and not kind and frame.verb == "be" and not frame.after("at", "for", "with") and not any(p.type == "person" for p in clause.people):
+        return Fit.NO
+    if relation.name in ("on_team", "works_on") and phrase.determiner in ("a", "an") and not phrase.alias and frame.verb != "work":
+        return Fit.NO
+    if relation.name == "works_as" and frame.verb == "serve" and not kind:
+        return Fit.NO
     if relation.name == "works_as" and not phrasing.words and not kind and phrase.determiner in ("a", "an", "the") and not phrase.vague:
         firm = frame.after("at", "for", "with")
         if firm and firm[0].is_name and not split_role(phrase) and phrase.head not in CLASSES["no_occupation"] and frame.verb in ("be", ""):
@@ -191,9 +204,25 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         return Fit.EVIDENT if dating and (phrase.alias or phrase).is_name and not split_role(phrase) else Fit.NO
     if relation.name == "takes" and not kind and phrase.is_name and phrase.bare and frame.verb == "take" and frame.tense == "present" and not frame.after("to"):
         return Fit.EVIDENT
-    if relation.name == "hobby" and phrase.owner:
+    if relation.name == "hobby" and (phrase.owner or (frame.verb == "go" and frame.tense == "past" and not frame.outer)):
         return Fit.NO
     return fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
+
+
+def _worth_an_open_list(phrase: Phrase, relation: Relation, clause: Clause) -> bool:
+    """Anything at all can be liked, used or studied, so these relations need more than their verb."""
+    frame = clause.frame
+    if phrase.pronoun:
+        meant = clause.mention(phrase)
+        near = meant is not None and any(meant.text.lower() == claim.object.text.lower() for claim in clause.discourse.claims[-2:] if claim.object)
+        return near and (frame.tense != "past" or relation.name not in ("likes", "dislikes"))
+    if phrase.kind and phrase.kind.relation == relation.name and phrase.determiner not in ("this", "that", "some"):
+        return True
+    if not is_specific(phrase, dated=relation.name in ("led_by", "works_on", "prefers")):
+        return False
+    if relation.name in ("likes", "dislikes"):
+        return (frame.tense == "present" or "use" in frame.outer) and not frame.progressive and not phrase.owner
+    return bool(frame.subjects or phrase.is_name) and not (relation.name == "uses" and is_planned(frame, "state"))
 
 
 def is_away(clause: Clause) -> bool:
@@ -207,7 +236,9 @@ def is_away(clause: Clause) -> bool:
             stay = (said.last or said.first).end - said.first.start
             if stay.days < 45 and (phrase.role != "until" or abs((said.first.start.date() - clause.now.date()).days) < 45):
                 return True
-    return not clause.sentence.isdisjoint(_AWAY)
+    frame = clause.frame
+    passing = frame.verb == "be" and frame.tense == "past" and not (dates(frame) or frame.adverbs & (SEQUELS | PREQUELS) or frame.has("before") or frame.has("after"))
+    return passing or not clause.sentence.isdisjoint(_AWAY)
 
 
 def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:

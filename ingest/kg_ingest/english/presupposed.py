@@ -41,6 +41,10 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
     if value.link and value.owner:
         known = owner is not None or (value.name and (phrase.determiner in ("", "the") or value.type == "pet")) or (phrase.bare and phrase in clause.frame.subjects and value.link != "has_child")
         notable = value.name or value.link not in ("has_friend", "has_colleague", "has_contact")
+        if value.link == "has_contact" and owner is None and (phrase.plural or any(word.lemma != word.lower for word in phrase.words)):
+            return  # "authors Celeste Ng and Lauren Groff"
+        if holder and holder.pronoun == "their" and not value.name:
+            return
         if known and notable and (value.name or not phrase.plural) and value.owner.type in ("person", "pet", ""):
             scope = value.noun if value.link == "has_contact" else ""
             entry = clause.catalogue.entry(value.link)

@@ -16,7 +16,7 @@ _FICTION = re.compile(
     r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|translate|act as|humou?r me|you be the|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
-    r"|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
+    r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
 _REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b")
 _JOKE = re.compile(r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
@@ -120,6 +120,8 @@ def _frames_what_follows(frame: Frame, frames: list[Frame]) -> bool:
     if frame.verb not in VERBS["report"]:
         return False
     own = not frame.subjects or frame.subjects[0].pronoun in ("i", "we")
+    if own and ((frame.verb == "think" and following.tense == "future") or frame.has("like")):  # "I think I'll", "I feel like I'm"
+        return True
     if own:  # "I told you X" and "I thought X" bring X up in order to take it back
         never_told = frame.negated and frame.verb in ("mention", "tell", "say")
         return not never_told and (frame.negated or frame.verb in ("guess", "swear") or frame.tense == "past" or frame.perfect)

@@ -276,7 +276,8 @@ def _mark_names(sentence: list[Word]) -> None:
         first = at == 0 or sentence[at - 1].lower in (":", "(", ";")
         capital = word.text != word.text.lower() and not shouting and word.text.lower().rstrip(".") == word.lower
         if word.lower in _FIXED:
-            word.name = capital and not first and word.text.istitle() and word.lower in ("will", "may", "ok", "nah")
+            in_title = at > 0 and sentence[at - 1].name and sentence[at - 1].text.istitle() and word.lower not in CLASSES["pronoun"] | CLASSES["wh"]
+            word.name = capital and not first and word.text.istitle() and (in_title or word.lower in ("will", "may"))
         elif word.lower in CLASSES["honorific"]:
             word.name = word.lower not in ("miss", "coach", "professor") or (capital and sentence[at + 1].text.istitle())
         elif capital and not first:

@@ -7,6 +7,7 @@ from kg_ingest.english.clause import Clause
 from kg_ingest.english.lexicon import CLASSES
 from kg_ingest.english.phrases import spelled
 from kg_ingest.english.timing import dates
+from kg_ingest.english.worth import is_specific
 
 _ATTITUDES = {"afraid of": "is afraid of", "scared of": "is afraid of", "terrified of": "is afraid of", "good at": "is good at", "bad at": "is bad at"}
 
@@ -15,7 +16,7 @@ def read_trait(clause: Clause) -> list[Claim]:
     frame = clause.frame
     phrase = frame.direct[0] if frame.direct else None
     lasting = frame.tense == "present" and not (frame.outer or frame.perfect or frame.progressive or dates(frame))
-    if phrase is None or phrase.pronoun or phrase.vague or not lasting or not frame.subjects or frame.verb not in ("be", "have"):
+    if phrase is None or not is_specific(phrase, dated=False) and not phrase.adjectival or frame.negated or not lasting or not frame.subjects or frame.verb not in ("be", "have"):
         return []
     people = [person for person in clause.people if person.speaker or person.link or person.type == "person"]
     rest = frame.arguments[1:]
@@ -41,5 +42,5 @@ def read_trait(clause: Clause) -> list[Claim]:
 def _is_lasting(determiner: str, words: list[str], has_more: bool) -> bool:
     """A noun says what someone is. Most adjectives say only how they feel."""
     if determiner in ("a", "an"):
-        return True
+        return not has_more
     return not determiner and not has_more and (words[-1] in CLASSES["trait"] | CLASSES["demonym"] or words[-1].endswith("-handed"))
