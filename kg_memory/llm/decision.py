@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Literal
 
 from kg_ingest.claims import Aspect, Claim, Mention
@@ -17,9 +18,11 @@ from kg_ingest.llm.client import Client
 from kg_ingest.llm.replies import Shape
 from kg_ingest.words import key, stems
 from kg_memory.derive.assertions import PRESENT
+from kg_memory.log import Log
 from kg_memory.records import Edge
 from kg_memory.results import Row
-from kg_memory.view import View
+from kg_memory.stores.protocol import GraphReader
+from kg_memory.view import Replay, View
 
 Search = Callable[[str], list[Row]]
 
@@ -55,6 +58,26 @@ class _Doubt:
     claim: Claim
     turn: Turn
     facts: list[tuple[Edge, str]]  # each with the id of the claim to pin to
+
+
+@dataclass(kw_only=True)
+class _Earlier(View):
+    replay: Callable[[], GraphReader]
+
+    @cached_property
+    def graph(self) -> GraphReader:
+        return self.replay()
+
+
+def as_it_stood(view: View, seq: int) -> View:
+    """The graph before this arrival, computed only if needed. Today's already holds the outcome of its decisions."""
+
+    @cache
+    def replay() -> GraphReader:
+        entries = [entry for entry in view.reader.entries() if entry.control or entry.seq < seq]
+        return Replay(Log(view.user_id, view.catalogue, entries))
+
+    return _Earlier(view.user_id, view.reader, view.catalogue, view.now, replay=replay)
 
 
 def decide(view: View, turns: Sequence[Turn], found: Extraction, search: Search, client: Client) -> Extraction:

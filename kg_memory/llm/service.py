@@ -37,8 +37,14 @@ class LanguageModel:
         """Raises `FailedCallError`, which holds the usage so far."""
         return self._extractor.extract(turns, context)
 
-    def decide(self, view: View, turns: Sequence[Turn], found: Extraction, search: decision.Search) -> Extraction:
-        """`found`, with the claims that the rules cannot place pinned to stored facts. Raises as `extract` does."""
+    def decide(
+        self, view: View, turns: Sequence[Turn], found: Extraction, search: decision.Search, before: int = 0
+    ) -> Extraction:
+        """`found`, with the claims that the rules cannot place pinned to stored facts. Raises as `extract` does.
+
+        For turns that are read again, `before` is the `seq` of the first: what arrived from then on does not count.
+        """
+        view = decision.as_it_stood(view, before) if before else view
         return decision.decide(view, turns, found, search, self._client)
 
     def answer(self, view: View, question: str, recalled: Recall, usage: Counter[str]) -> Answer | None:
