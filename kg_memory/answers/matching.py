@@ -1,310 +1,237 @@
-"""Which edges a query is about. An edge has to explain every content word, or there is no answer."""
+"""Which edges a query is about. An edge has to account for every content word, or there is no answer."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import replace
 
-from kg_ingest.catalogue import Relation
-from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, role_of, root, synonyms
-from kg_ingest.words import words
-from kg_memory.answers.people import Referent, holders, referents, role_at
-from kg_memory.answers.question import ATTRIBUTES, BEGINS, CHANGING, ENDS, LIGHT, PLANNING, TYPE_WORDS, VOCABULARY, Query, Term
-from kg_memory.answers.reading import Finding, Reading
-from kg_memory.records import Edge, Entity
+from kg_ingest.english.lexicon import role_of
+from kg_ingest.words import stems
+from kg_memory.answers.evidence import HINT, SCOPE, Match, weigh
+from kg_memory.answers.leeway import pass_over
+from kg_memory.answers.people import Referent, referents, roles
+from kg_memory.answers.query import Query, Term
+from kg_memory.answers.reading import Finding, Line, Reading
+from kg_memory.answers.spans import lasts
+from kg_memory.answers.vocabulary import DETERMINERS, ENDS, MEANINGFUL, PRONOUN_SEX, TYPE_WORDS, roots, verb_of
 
-_SAME_KIND = 0.42  # the similarity from which a noun may be taken for the kind of a value: "herb" and "coriander"
-_PLACES = ("place", "organization", "team")
-_NOT_WHO = (
-    "place",
-    "date",
-    "amount",
-    "occupation",
-    "hobby",
-    "diet",
-    "medicine",
-    "language",
-    "condition",
-    "none",
-    "position",
-)
-_NAMING = frozenset(map(root, ("breed", "species", "kind", "relation", "relate")))
+_INVERSE_COST, _DETAIL_COST = 0.6, 0.5
+_PLACES = ("place", "organization", "team", "service")
+_WHO = ("person", "organization", "service", "team", "subscription", "pet", "value", "")
+_BEINGS = ("person", "pet")
+
+Group = list[Match]
 
 
-@dataclass
-class Match:
-    finding: Finding
-    score: float = 0.0
-    unexplained: list[Term] = field(default_factory=list)
-    pinned: bool = False  # the question names the value itself
-    related: bool = False  # the question names the relation
-
-
-def roots(text: str) -> set[str]:
-    return {root(word) for word in words(text) if word not in LIGHT or word in ("use", "own", "like", "name")}
-
-
-@cache
-def _relation_words(relation: Relation) -> tuple[frozenset[str], frozenset[str]]:
-    """The words that name a relation best, and the others that may."""
-    first = roots(" ".join([relation.name.replace("_", " "), *relation.nouns, *relation.phrasings[:1]]))
-    verbs = [text for text in (*relation.phrasings, *relation.begins, *relation.ends)]
-    rest = roots(" ".join(verb.split()[0] if not verb.startswith("be ") else verb for verb in verbs))
-    return frozenset(first), frozenset(rest | {root(word) for ask in relation.asks for word in words(ask)})
-
-
-def _kind_words(edge: Edge) -> set[str]:
-    kinds = [
-        kind
-        for kind in KINDS.values()
-        if edge.scope and edge.scope in (kind.scope, kind.name) and kind.relation == edge.relation
-    ]
-    if len(kinds) > 1:  # cars and motorbikes share a timeline, and the entity knows which it is
-        kinds = kinds[:1]
-    kinds += [kind for kind in (kind_of(words(edge.object)), kind_named(edge.scope)) if kind]
-    found = {
-        word
-        for kind in kinds
-        for noun in kind.nouns[: 99 if kind.type not in ("business", "occasion", "club", "school") else 1]
-        for word in roots(noun)
-    }
-    return found | TYPE_WORDS.get(edge.object_type, frozenset())
-
-
-def _name_words(entity: Entity) -> set[str]:
-    names = (entity.name, *entity.aliases) if entity.named else entity.nouns or (entity.name,)
-    return {root(word) for name in names for word in words(name)}
-
-
-def matches(reading: Reading, query: Query, implied: Collection[str] = ()) -> list[Match]:
+def matches(
+    reading: Reading, query: Query, *, subjects: Collection[str] = (), presupposed: bool = False
+) -> list[Match]:
     """Every edge that the question may be about, with what it leaves unexplained.
 
-    `implied` are subjects that it need not name, because the question around it has.
+    `subjects` are those that it need not name, because the question around it has.
     """
-    me = reading.view.me
-    named = [
-        Referent(entity.id, terms)
-        for entity in reading.mentioned
-        if entity.id != me or not query.first_person
-        if (terms := frozenset(term for term in query.terms if _names(term, entity)))
-    ]
-    people = [*referents(reading, query), *named]
-    others = any(reading.entity(person.id).type == "person" and not _is_object_of(query, person) for person in people)
-    subjects = [*people, Referent(me), *(Referent(id_) for id_ in implied if id_ != me)]
-    reading.out_of({subject.id for subject in subjects})
+    people = referents(reading, query)
+    names = {term for one in people for term in one.terms if _is_name(reading, one, term)}
+    presupposed = presupposed or (query.asks == "whether" and query.says("still", "anymore") and not query.looks_ahead)
+    shared = len(
+        {one.id for one in people if reading.entity(one.id).type == "person" and not one.via and one.terms & names}
+    ) > len(names)
     found = []
-    for subject in subjects:
-        entity = reading.entity(subject.id)
-        speaks_of_self = query.says("i") and not query.says("'s", "and") and entity.type in ("person", "pet")
-        if subject.id != me and speaks_of_self and query.words[query.words.index("i") - 1] not in ("did", "do"):
-            continue
-        for edge in reading.out_of([subject.id]):
-            match = _match(reading, query, Finding.of(edge, subject.via), subject, people)
-            if subject.id == me and not subject.terms and not query.first_person and others and not match.pinned:
-                continue
-            found.append(match)
-        found += _roles(reading, query, subject)
-    for value in subjects:
-        for edge in reading.into([value.id]):
-            match = _match(reading, query, Finding.inverse(edge, value.via), value, people)
-            mine = query.first_person and query.says("i", "we") and value.id != me and edge.subject_id != me
-            if edge.subject_id != me or not query.first_person:
-                match.score -= 0.6
-                found += [] if mine or not match.related else [match]
-    return [match for match in found if _fits_wh(reading, query, match)]
+    for match in _candidates(reading, query, people, subjects):
+        _assume_relation(query, match)
+        if not shared:  # of two people with one name, any word may be what tells them apart
+            pass_over(reading, query, match, names, presupposed=presupposed)
+        if fitted := _fitted(reading, query, match):
+            found.append(fitted)
+    return found
 
 
-def _is_object_of(query: Query, person: Referent) -> bool:
-    return any(term.follows in ("with", "to", "from") for term in person.terms)
-
-
-def _names(term: Term, entity: Entity) -> bool:
-    if term.entities:
-        return entity.id in term.entities
-    return (
-        not term.focus
-        and bool(entity.words)
-        and any(term.roots <= set(entity.words) or synonym in entity.words for synonym in synonyms(term.root))
-    )
-
-
-def _roles(reading: Reading, query: Query, subject: Referent) -> Iterator[Match]:
-    """A role as the thing that is asked for, even one that only follows from others."""
-    for at, term in enumerate(query.terms):
-        if term not in subject.terms and (link := role_at(query, at)):
-            if not subject.terms and term.follows == "'s":
-                continue
-            for finding in holders(reading, subject.id, link[0], subject.via):
-                used = Referent(subject.id, subject.terms | set(link[1]), subject.via)
-                match = _match(reading, query, finding, used, [])
-                match.score += 1
-                match.related = True
-                yield match
-
-
-def _match(reading: Reading, query: Query, finding: Finding, subject: Referent, people: list[Referent]) -> Match:
-    edge, value = finding.edge, reading.entity(finding.value_id)
-    first, rest = _relation_words(reading.view.catalogue.entry(edge.relation))
-    label = ROLES.get(edge.label)
-    own = roots(f"{edge.scope} {edge.label} {' '.join(label.wider) if label else ''}")
-    if edge.relation == "has_partner" and "spous" in own:
-        own |= {"marri"}
-    kinds = set(value.words) | _kind_words(edge) if finding.value_id == edge.object_id else set(value.words)
-    cues = roots(" ".join(edge.cues))
-    named = set() if edge.object_type == "none" and finding.value_id == edge.object_id else _name_words(value)
-    if edge.relation == "has_child" and edge.start and edge.start.basis == "stated" or edge.relation == "bear":
-        cues |= {"born", "birthday"}
-    extras = roots(" ".join(text for _, text in edge.details))
-    by_role = {term for person in people if person.id == finding.value_id and person.via for term in person.terms}
-    match = Match(finding)
-    for term in query.terms:
-        role = role_of(term.lower)
-        alike = synonyms(term.root) | (roots(role.name) if role else set())
-
-        def within(pool: set[str] | frozenset[str], term: Term = term, alike: set[str] = alike) -> bool:
-            return not term.entities and (term.roots <= pool or (len(term.roots) == 1 and not alike.isdisjoint(pool)))
-
-        generic = within(own) or (
-            within(kinds) and bool(kind_named(term.lower) or role or term.root in TYPE_WORDS.get(edge.object_type, ()))
-        )
-        exact = finding.value_id in term.entities
-        if term.owns and term not in subject.terms and term not in by_role and not (within(named) or within(extras) or within(kinds) and not role):
-            match.unexplained.append(term)
-        elif term in subject.terms and not (within(own) and not term.entities and not subject.via and not term.capital):
-            match.score += 2
-        elif (
-            exact
-            or (within(named) and not term.focus and not (generic and (value.named or query.asks != "whether")))
-            or (term in by_role and not within(own))
-        ):
-            match.pinned = True
-            match.score += 2 + exact + 0.5 * len(term.roots & named) / max(len(named), 1)
-        elif within(own) or within(first):
-            match.related = True
-            match.score += 2.5 if within(own) else 2 if term.roots <= first else 1.5
-        elif within(kinds) or within(named):
-            match.related = True
-            match.score += 1.5 + 0.25 * within(set(value.words))
-        elif within(rest) or within(cues):
-            match.related = True
-            match.score += 1 + 0.25 * within(cues)
-        elif within(extras) or (term.entities and term.roots <= extras):
-            match.score += 1
-        elif _is_grammar(query, term, edge) or _only_says_what(query, term, subject):
-            match.score += 0.1
-        elif not term.aside:
-            match.unexplained.append(term)
-    dated = edge.object_type == "date" and edge.relation != "attribute" or edge.kind == "episodic" and edge.object_type == "none" and query.bound
-    match.related = match.related or bool(dated and subject.terms and query.asks != "value")
-    _excuse_focus(reading, query, match)
-    _excuse_chatter(query, match)
-    return match
-
-
-def _is_grammar(query: Query, term: Term, edge: Edge) -> bool:
-    """A verb of beginning, ending or planning fits any lasting fact."""
-    if term.focus or term.entities:
-        return False
-    if term.root in PLANNING:
-        return True
-    if edge.kind == "episodic":
-        return term.root in ("start", "take", "place", "cancel")
-    changes = term.root in CHANGING and (query.asks == "count" or edge.object_type == "date")
-    buys = term.root in ("buy", "purchas", "adopt", "sell", "die", "prescrib", "diagnos", "graduat", "promot", "divorc")
-    fits = edge.relation in ("owns", "has_pet", "runs") or edge.relation == "has_partner" and term.root == "die"
-    return changes or ((term.root in BEGINS or term.root in ENDS) and (fits or not buys))
-
-
-def _only_says_what(query: Query, term: Term, subject: Referent) -> bool:
-    """A noun before a name says what it is: "the team Arsenal"."""
-    return any(other.place == term.place + 1 and other.capital for other in subject.terms) and term.follows in (
-        "the",
-        "",
-    )
-
-
-def _excuse_focus(reading: Reading, query: Query, match: Match) -> None:
-    """Let "which herb" stand for a value that is near it in meaning, once the rest of the question fits."""
-    edge = match.finding.edge
-    if len(match.unexplained) != 1 or not (term := match.unexplained[0]).focus and not (edge.relation == "favourite" and not edge.scope):
-        return
-    if term.root in _NAMING and edge.relation == "has_pet" and match.finding.value_id == edge.object_id:
-        nouns = [noun for noun in reading.entity(edge.object_id).nouns if not kind_named(noun)]
-        if nouns:
-            match.finding = Finding(edge, f"{edge.object_id} breed", nouns[-1], match.finding.via)
-            match.unexplained, match.pinned, match.related = [], False, True
-    elif kind_named(term.lower) and kind_of(words(edge.object)) or term.root in ATTRIBUTES or edge.scope:
-        return
-    elif match.related and not match.pinned and edge.object_type not in ("date", "amount", "none", "person", "occupation"):
-        if reading.similarity(term.lower, match.finding.value.lower()) >= _SAME_KIND:
-            match.unexplained = []
-
-
-def _excuse_chatter(query: Query, match: Match) -> None:
-    """Once the thing asked for is named outright, words of no known meaning after it are chatter."""
-    known = [term for term in query.terms if term not in match.unexplained and not term.aside]
-    if query.asks != "value" or match.score < 2 or not match.related or not known:
-        return
-    harmless = [
-        term
-        for term in match.unexplained
-        if not (term.focus or term.capital or term.entities or term.root in VOCABULARY or term.root in ATTRIBUTES)
-        and not any(abs(term.place - other.place) == 1 for other in known if not other.focus)
-        and (query.tense != "past" or query.at or query.anchor)
-        and (any(other.focus for other in known) or any(other.follows in ("my", "our") and other.place > term.place for other in known) or term.place > known[-1].place + 1)
-    ]
-    if len(harmless) == len(match.unexplained):
-        match.score -= 0.2 * len(harmless)
-        match.unexplained = []
-
-
-def _fits_wh(reading: Reading, query: Query, match: Match) -> bool:
-    """Whether the value is the sort of thing that is asked for. A detail may be: "from whom did I buy it"."""
-    finding, edge = match.finding, match.finding.edge
-    type_ = reading.entity(finding.value_id).type if finding.value_id != edge.object_id else edge.object_type
-    if query.asks != "value":
-        return True
-    if query.wh == "where":
-        fits, prepositions = (
-            type_ in _PLACES or edge.relation in ("uses",) and edge.scope in ("bank", "cloud"),
-            ("in", "at", "on"),
-        )
-    elif query.wh == "who":
-        fits, prepositions = (
-            type_ not in _NOT_WHO,
-            tuple(word for word in ("from", "with", "to", "for") if word in query.words) or ("with", "to"),
-        )
-    elif query.unit == "amount":
-        fits, prepositions = type_ == "amount", ("for",)
-    else:
-        fits, prepositions = type_ != "none", ()
-    if fits and not match.pinned:
-        return True
-    if query.wh == "what" and fits and query.says("or"):
-        return True
-    if not query.wh and query.says("or"):
-        return True
-    for preposition, text in edge.details:
-        if (
-            preposition in prepositions
-            and not roots(text) & {term.root for term in query.terms}
-            and (query.unit != "amount" or any(map(str.isdigit, text)))
-        ):
-            value = " ".join(text.split()[1:]) if text.split()[0] in ("their", "a", "an", "the") else text
-            match.finding, match.pinned = Finding(edge, f"{edge.id} {preposition}", value, finding.via), False
-            match.score -= 0.5
-            return True
-    return False
-
-
-def best(found: list[Match]) -> list[list[Match]]:
-    """The matches that explain everything, by timeline, the best timeline first."""
-    lines: dict[tuple[str, str, str], dict[tuple[str, str], Match]] = {}
+def best(found: list[Match], query: Query, *, presupposed: bool = False) -> list[Group]:
+    """The matches that account for everything, by timeline, the best timeline first."""
+    lines: dict[Line, dict[tuple[str, str], Match]] = {}
     for match in sorted(found, key=lambda match: match.score):
-        if not match.unexplained and (match.related or match.pinned):
-            lines.setdefault(match.finding.line, {})[match.finding.edge.id, match.finding.value_id] = match
+        if not match.unexplained and _is_meant(query, match, presupposed):
+            lines.setdefault(match.finding.line, {})[match.edge.id, match.finding.value_id] = match
     groups = [list(line.values()) for line in lines.values()]
     return sorted(
-        groups, key=lambda group: (max(m.score for m in group), group[0].finding.edge.importance), reverse=True
+        groups,
+        key=lambda group: (
+            top(group),
+            any(match.edge.end is None for match in group),
+            group[0].edge.importance,
+            max(match.edge.last_said for match in group),
+        ),
+        reverse=True,
     )
+
+
+def top(group: Group) -> float:
+    return max(match.score for match in group)
+
+
+def _is_name(reading: Reading, one: Referent, term: Term) -> bool:
+    entity = reading.entity(one.id)
+    return entity.named and entity.type in (*_BEINGS, "place", "organization") and term.roots == set(stems(entity.name))
+
+
+def _candidates(reading: Reading, query: Query, people: list[Referent], implied: Collection[str]) -> Iterator[Match]:
+    me = reading.me
+    starts = [*people, Referent(me), *(Referent(id_) for id_ in sorted(implied) if id_ != me)]
+    reading.out_of({start.id for start in starts})
+    reading.into({start.id for start in starts})
+    by_role: dict[str, set[Term]] = {}
+    for one in people:
+        by_role.setdefault(one.id, set()).update(one.terms if one.via else ())
+    about_me = query.says("i", "we") and not query.says("and") and not any(_is_subject(one) for one in people)
+    about_other = not query.says("i", "we", "me") and (
+        query.says(*PRONOUN_SEX) or any(_is_subject(one) and reading.entity(one.id).type in _BEINGS for one in people)
+    )
+    for start in starts:
+        if start.id != me and about_me and reading.entity(start.id).type in _BEINGS:
+            continue
+        for edge in reading.out_of([start.id]):
+            match = weigh(reading, query, Finding.of(edge, start.via), start, by_role.get(edge.object_id, ()))
+            happening = edge.object_type == "date" or (edge.object_type == "none" and edge.kind == "episodic")
+            if happening and start.terms and edge.relation != "attribute":
+                match.pinned = match.pinned or query.asks != "value"
+                match.kind = True
+            if not (start.id == me and about_other) or match.pinned or query.asks != "value":
+                yield match
+        for finding, spent in roles(reading, query, start):
+            asked_of_them = any(term.owns for term in spent - start.terms) and not query.says("name", "names")
+            if not asked_of_them and not (
+                start.id == me and query.says(*PRONOUN_SEX) and len(people) > 0 and not query.first_person
+            ):
+                match = weigh(reading, query, finding, Referent(start.id, spent, (finding.edge,)))
+                yield replace(match, score=match.score + SCOPE - 1.5, related=True, firm=True)
+    for start in starts:
+        for edge in reading.into([start.id]):
+            match = weigh(reading, query, Finding.inverse(edge, start.via), start, by_role.get(edge.subject_id, ()))
+            if edge.subject_id == me:
+                wanted = query.wh == "who" and not query.first_person and match.firm and edge.holds(reading.now)
+            else:
+                wanted = (start.id == me and query.says("i", "we", "me")) or (start.id != me and not about_me)
+                wanted = wanted and not any(
+                    role_of(term.text) and term.root != "contact" and not term.in_wh_phrase for term in query.asked
+                )
+            if wanted and (
+                match.related or (start.terms and query.asks == "value" and query.says("has", "have", "got", "is"))
+            ):
+                yield replace(
+                    match,
+                    score=match.score - _INVERSE_COST,
+                    kind=match.kind or not match.related and _wants_person(query),
+                )
+
+
+def _wants_person(query: Query) -> bool:
+    return query.wh == "who" and not query.says("is", "'s") or any(term.in_wh_phrase for term in query.asked)
+
+
+def _is_subject(one: Referent) -> bool:
+    return any(term.slot == "subject" or term.owns for term in one.terms)
+
+
+def _assume_relation(query: Query, match: Match) -> None:
+    """The shape of a question may name its relation: "where was I", "who was I with", "who was I hauling for"."""
+    if match.related or not match.finding.forward or query.asks != "value":
+        return
+    verbs = [term for term in query.terms if term.slot == "verb"]
+    verbless = not verbs and not query.says("get", "got", "have", "had")
+    wants = {term.root for term in query.asked}
+    match match.edge.relation:
+        case "lives_in":
+            fits = verbless and (query.wh == "where" or not wants.isdisjoint(TYPE_WORDS["place"]))
+        case "has_partner":
+            fits = verbless and query.wh == "who" and query.says("with") and not query.terms
+        case "works_at":
+            fits = query.wh == "who" and query.says("for") and len(verbs) == 1 and verbs[0].text.endswith("ing")
+            fits = fits and verbs == match.unexplained == query.terms and verbs[0].root not in MEANINGFUL
+            match.unexplained = [] if fits else match.unexplained
+        case _:
+            fits = False
+    if fits and not match.unexplained:
+        match.related = True
+        match.score += HINT / 2
+
+
+def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
+    """Whether a fact that contradicts no word of the question is also what it asks about."""
+    edge = match.edge
+    if edge.relation == "attribute" and match.firm and match.finding.forward and query.asks == "value":
+        head = roots(edge.scope.split()[-1]) if edge.scope.strip() else frozenset()
+        said = {word for term in query.terms for word in term.roots}
+        if len(roots(edge.scope)) > 1 and head and head.isdisjoint(said) and not roots(edge.scope).isdisjoint(said):
+            return False  # a "salary account" is no salary
+    if match.related:
+        return True
+    if not (match.pinned or match.kind):
+        return False
+    if edge.kind == "episodic":
+        if (verb_of(edge.relation) in ENDS) != (query.change == "end") and not query.says("still"):
+            return query.change == "end" and (edge.state == "cancelled" or lasts(edge))
+        about_being = edge.object_type in _BEINGS or (
+            edge.object_type == "none"
+            and query.change == "start"
+            and query.first_person
+            and query.says("i", "we")
+            and edge.relation == "bear"
+        )
+        return (query.tense != "present" or query.asks != "value") and (presupposed or not about_being)
+    return match.relation.implied or (
+        match.pinned and (presupposed or query.says("still") or (match.relation.is_open and query.asks != "whether"))
+    )
+
+
+def _fitted(reading: Reading, query: Query, match: Match) -> Match | None:
+    """The match, if its value is the sort of thing asked for. Else one of its details may be: "who did I buy it from"."""
+    if query.asks != "value":
+        return match
+    finding, edge = match.finding, match.edge
+    type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
+    place_wanted = [term for term in query.asked if term.root in TYPE_WORDS["place"] and term in match.unexplained]
+    prepositions: tuple[str, ...] = ()
+    if query.wh == "where" or place_wanted:
+        fits = (
+            type_ in _PLACES
+            or (match.relation.is_open and not type_ and "_" in edge.relation)
+            or edge.relation == "visit"
+        )
+        fits, prepositions = fits and not place_wanted, ("in", "at", "on", "to", "from")
+        prepositions = ("from",) if query.says("from") else prepositions[:4]
+    elif query.wh == "who":
+        fits = type_ in _WHO or edge.relation in ("works_at", "uses", "has_client")
+        prepositions = tuple(word for word in ("from", "with", "to", "for", "by") if word in query.words) or ("to",)
+    elif query.unit == "amount":
+        fits, prepositions = type_ == "amount" or (type_ == "value" and _has_digit(finding.value)), ("for", "at")
+    else:
+        bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")
+        fits = type_ != "none" and (match.relation.what or not bare)
+    if fits and not match.pinned:
+        return match
+    said = {word for term in query.terms for word in term.roots}
+    for preposition, text in edge.details if finding.forward else ():
+        if (
+            preposition in prepositions
+            and roots(text).isdisjoint(said)
+            and (query.unit == "amount") == _has_digit(text)
+        ):
+            first, _, rest = text.partition(" ")
+            detail = Finding(
+                edge, f"{edge.id} {preposition}", rest if first in DETERMINERS and rest else text, finding.via
+            )
+            left = [term for term in match.unexplained if term not in place_wanted]
+            if match.pinned or match.firm:
+                return replace(
+                    match,
+                    finding=detail,
+                    pinned=False,
+                    related=True,
+                    unexplained=left,
+                    score=match.score - _DETAIL_COST,
+                )
+    return None
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))

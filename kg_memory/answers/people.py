@@ -1,15 +1,16 @@
-"""Chains of roles: "my sister's husband", and roles that only follow from others, such as a niece."""
+"""Whom a question speaks of: names, pronouns, and chains of roles such as "my sister's husband"."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kg_ingest.english.lexicon import DERIVED_ROLES, ROLES, Role, kind_named, kind_of_member, role_of
+from kg_ingest.english.lexicon import DERIVED_ROLES, ROLES, Role, kind_named, kind_of_member, role_of, synonyms
 from kg_ingest.words import stems
-from kg_memory.answers.question import Query, Term
+from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Reading
-from kg_memory.records import Edge
+from kg_memory.answers.vocabulary import PRONOUN_SEX
+from kg_memory.records import Edge, Entity
 
 _INVERSES = {
     "has_parent": "has_child",
@@ -17,6 +18,12 @@ _INVERSES = {
     "has_partner": "has_partner",
     "has_sibling": "has_sibling",
 }
+# Everyone on the role's relation has the role, whatever they were called.
+_WHOLE = frozenset(
+    {"manager", "partner", "child", "sibling", "parent", "colleague", "flatmate", "friend", "pet", "animal"}
+)
+_LINKS = frozenset(role.link for role in ROLES.values())
+_DEEPEST = 2
 
 
 @dataclass(frozen=True)
@@ -28,110 +35,144 @@ class Referent:
     via: tuple[Edge, ...] = ()
 
 
-def role_at(query: Query, at: int) -> tuple[Role, list[Term]] | None:
-    """The role that starts at this term, and its terms."""
-    term = query.terms[at]
-    for size in (3, 2, 1):
-        text = (
-            " ".join(query.words[query.words.index(term.lower) :][:size]) if term.lower in query.words else term.lower
-        )
-        if len(text.split()) == size and (role := role_of(text)):
-            return role, [other for other in query.terms[at:] if other.place < term.place + size]
-    kind = kind_of_member(term.lower) or kind_named(term.lower)
-    if (
-        kind
-        and kind.type == "occupation"
-        and term.follows in ("my", "our", "'s", "his", "her")
-        and term.lower != "occupation"
-    ):
-        return Role(term.lower, "has_contact"), [term]
-    if kind and kind.type == "pet":
-        return Role(term.lower.removesuffix("s"), "has_pet"), [term]
-    return None
+def referents(reading: Reading, query: Query) -> list[Referent]:
+    """Everyone and everything that the question names, and each person along each of its chains."""
+    me = reading.me
+    named = [
+        Referent(entity.id, terms)
+        for entity in reading.mentioned(" ".join(term.text for term in query.terms))
+        if entity.id != me or not query.first_person
+        if (terms := frozenset(term for term in query.terms if _names(term, entity)))
+    ]
+    starts = [start for start in named if _is_named_being(reading.entity(start.id), start)]
+    chained = [
+        reached
+        for at, term in enumerate(query.terms)
+        if term.follows != "'s" and not (at and _role_at(query, at - 1) and query.terms[at - 1].place + 1 == term.place)
+        for reached in _follow(reading, query, Referent(me), at)
+    ]
+    meant = (
+        []
+        if starts or any(term.lead not in PRONOUN_SEX for one in chained for term in one.terms)
+        else list(_pronouns(reading, query))
+    )
+    for start in [*starts, *meant]:
+        after = max((query.terms.index(term) + 1 for term in start.terms), default=0)
+        chained += _follow(reading, query, start, after)
+    if meant:
+        chained = [one for one in chained if len(one.via) > 1]
+    return [*chained, *meant, *named]
+
+
+def roles(reading: Reading, query: Query, owner: Referent) -> Iterator[tuple[Finding, frozenset[Term]]]:
+    """Those who have a role that the question names, even one that only follows from others, with the terms spent."""
+    for at, term in enumerate(query.terms):
+        if term not in owner.terms and (owner.terms or term.follows != "'s") and (link := _role_at(query, at)):
+            for finding in holders(reading, owner.id, link[0], owner.via):
+                yield finding, owner.terms | set(link[1])
 
 
 def holders(reading: Reading, person: str, role: Role, via: tuple[Edge, ...] = (), depth: int = 0) -> list[Finding]:
     """Everyone who is, or was, that to the person."""
-    wanted = set(stems(role.name))
     found = [
         Finding.of(edge, via)
         for edge in reading.out_of([person])
-        if edge.relation in (role.link, "has_contact") and _is(reading, edge, role, wanted)
+        if edge.relation in (role.link, "has_contact") and _has_role(reading, edge, role)
     ]
-    if inverse := _INVERSES.get(role.link):
-        for edge in reading.into([person]):
-            other = reading.entity(edge.subject_id)
-            clashes = role.sex and any(ROLES[noun].sex not in ("", role.sex) for noun in other.nouns if noun in ROLES)
-            if edge.relation == inverse and not clashes and not found:
-                found.append(Finding.inverse(edge, via))
-        if role.link == "has_parent" and role.name == "parent" and len(found) == 1 and depth == 0:
-            found += [
-                f
-                for f in holders(reading, found[0].value_id, ROLES["spouse"], (*via, found[0].edge), 1)
-                if f.edge.end is None
-            ]
-    if not found and depth < 2:
+    if not found and (inverse := _INVERSES.get(role.link)):
+        found = [
+            Finding.inverse(edge, via)
+            for edge in reading.into([person])
+            if edge.relation == inverse and _may_be(reading.entity(edge.subject_id), role.sex)
+        ]
+    if role.name == "parent" and len(found) == 1 and not depth:
+        spouses = holders(reading, found[0].value_id, ROLES["spouse"], (*via, found[0].edge), 1)
+        found += [spouse for spouse in spouses if spouse.edge.end is None]
+    if not found and depth < _DEEPEST:
         for path in DERIVED_ROLES.get(role.name, ()):
-            steps = [Finding(None, person, "", via)]  # type: ignore[arg-type]
-            for name in path.split():
-                steps = [
-                    following
-                    for step in steps
-                    for following in holders(
-                        reading, step.value_id, ROLES[name], (*step.via, step.edge) if step.edge else via, depth + 1
-                    )
-                    if following.edge.holds(reading.view.now) and not following.edge.negated
-                ]
-            found += steps
+            found += _walk(reading, person, path.split(), via, depth + 1)
     return found
 
 
-def _is(reading: Reading, edge: Edge, role: Role, wanted: set[str]) -> bool:
+def _walk(reading: Reading, person: str, path: list[str], via: tuple[Edge, ...], depth: int) -> list[Finding]:
+    steps = holders(reading, person, ROLES[path[0]], via, depth)
+    steps = [step for step in steps if step.edge.holds(reading.now) and not step.edge.negated]
+    if len(path) == 1:
+        return steps
+    return [end for step in steps for end in _walk(reading, step.value_id, path[1:], (*step.via, step.edge), depth)]
+
+
+def _names(term: Term, entity: Entity) -> bool:
+    if term.entities:
+        return entity.id in term.entities
+    wanted = term.slot == "asked" and term.in_wh_phrase and entity.type != "person"
+    return not wanted and (term.roots <= set(entity.words) or not synonyms(term.root).isdisjoint(entity.words))
+
+
+def _is_named_being(entity: Entity, referent: Referent) -> bool:
+    names = {word for name in (entity.name, *entity.aliases) for word in stems(name)}
+    by_name = any(term.entities or term.roots <= names for term in referent.terms)
+    return entity.named and entity.type in ("person", "pet", "") and by_name
+
+
+def _pronouns(reading: Reading, query: Query) -> Iterator[Referent]:
+    """Each person of the asker's whom "he" or "she" could mean."""
+    if sex := next((PRONOUN_SEX[word] for word in query.words if word in PRONOUN_SEX), ""):
+        for edge in reading.out_of([reading.me]):
+            person = reading.entity(edge.object_id)
+            if edge.relation in _LINKS and person.type == "person" and edge.state == "held" and _may_be(person, sex):
+                yield Referent(person.id, via=(edge,))
+
+
+def _may_be(person: Entity, sex: str) -> bool:
+    return not sex or all(ROLES[noun].sex in ("", sex) for noun in person.nouns if noun in ROLES)
+
+
+def _role_at(query: Query, at: int) -> tuple[Role, list[Term]] | None:
+    """The role that starts at this term, and its terms."""
+    term = query.terms[at]
+    for size in (3, 2):
+        said = query.words[term.place : term.place + size]
+        if len(said) == size and (role := role_of(" ".join(said))):
+            return role, [other for other in query.terms[at:] if other.place < term.place + size]
+    if role := role_of(term.text):
+        return role, [term]
+    kind = kind_of_member(term.text) or kind_named(term.text)
+    if (
+        kind
+        and kind.type == "occupation"
+        and term.lead in ("my", "our", "'s", "his", "her")
+        and not kind_named(term.text)
+    ):
+        return Role(term.text, "has_contact"), [term]
+    if kind and kind.type == "pet":
+        return Role(term.text.removesuffix("s"), "has_pet"), [term]
+    return None
+
+
+def _has_role(reading: Reading, edge: Edge, role: Role) -> bool:
+    wanted = set(stems(role.name))
     if edge.relation == "has_contact":
         return wanted <= set(stems(edge.scope))
-    whole = role.name in (
-        "manager",
-        "partner",
-        "child",
-        "sibling",
-        "parent",
-        "colleague",
-        "flatmate",
-        "friend",
-        "pet",
-        "animal",
-    )
-    label = ROLES.get(edge.label)
-    dating = role.name in ("girlfriend", "boyfriend") and edge.label in ("partner", "fiance")
+    label, holder = ROLES.get(edge.label), reading.entity(edge.object_id)
+    kind = kind_named(role.name)
     return (
-        whole
-        or dating
+        role.name in _WHOLE
         or edge.object_type == "none"
-        or wanted <= set(reading.entity(edge.object_id).words)
+        or wanted <= set(holder.words)
         or bool(label and role.name in (label.name, *label.wider))
-    )
-
-
-def referents(reading: Reading, query: Query) -> Iterator[Referent]:
-    """Each person that a chain in the question leads to, at each of its links."""
-    starts = [Referent(reading.view.me)]
-    for entity in reading.mentioned:
-        named = {word for name in (entity.name, *entity.aliases) for word in stems(name)} if entity.named else set()
-        terms = frozenset(
-            term for term in query.terms if entity.id in term.entities or (not term.entities and term.roots <= named)
+        or (role.name in ("girlfriend", "boyfriend") and edge.label in ("partner", "fiance"))
+        or (
+            role.name == "fiance"
+            and edge.label in ("partner", "girlfriend", "boyfriend")
+            and edge.subject_id != reading.me
         )
-        if terms and entity.type in ("person", "pet", ""):
-            starts.append(Referent(entity.id, terms))
-    for start in starts:
-        first = max((query.terms.index(term) + 1 for term in start.terms), default=None)
-        for at in range(len(query.terms)) if first is None else [first]:
-            mine = first is not None or query.terms[at].follows != "'s" and not (at and role_at(query, at - 1))
-            if at < len(query.terms) and mine:
-                yield from _follow(reading, query, start, at)
+        or bool(kind and kind.name != "pet" and kind.name in holder.nouns)
+    )
 
 
 def _follow(reading: Reading, query: Query, start: Referent, at: int) -> Iterator[Referent]:
-    if at >= len(query.terms) or not (link := role_at(query, at)):
+    if at >= len(query.terms) or not (link := _role_at(query, at)):
         return
     role, terms = link
     found = [
@@ -139,24 +180,13 @@ def _follow(reading: Reading, query: Query, start: Referent, at: int) -> Iterato
         for finding in holders(reading, start.id, role, start.via)
         if not finding.edge.negated and finding.edge.state == "held"
     ]
-    after = query.terms[at + len(terms) : at + len(terms) + 1]
-    named = [
-        f
-        for f in found
-        if after
-        and after[0].follows != "'s"
-        and after[0].roots <= set(stems(f.value))
-        and reading.entity(f.value_id).named
-    ]
+    name = [term for term in query.terms[at + len(terms) :][:1] if term.follows != "'s"]
+    named = [f for f in found if name and reading.entity(f.value_id).named and name[0].roots <= set(stems(f.value))]
     if named:
-        found, terms = named, terms + after
-    else:
-        found = [
-            finding
-            for finding in found
-            if finding.edge.holds(reading.view.now)
-            != (query.order == "previous" and terms[0].follows in ("ex", "old", "former"))
-        ] or found[-1:]
+        found, terms = named, terms + name
+    elif not query.plural:
+        former = bool({"ex", "old", "former", "previous"} & {terms[0].follows, *query.words[terms[0].place :][:1]})
+        found = [finding for finding in found if finding.edge.holds(reading.now) != former] or found[-1:]
     for finding in found:
         reached = Referent(finding.value_id, start.terms | set(terms), (*finding.via, finding.edge))
         yield reached

@@ -1,17 +1,22 @@
-"""The part of a user's graph that one question touches, read from the store once."""
+"""The part of a user's graph that one question touches, read from the store once and in a fixed order."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 
-from kg_ingest.english.lexicon import root
+from kg_ingest.english.lexicon import root, synonyms
 from kg_ingest.words import stems, words
+from kg_memory.answers.vocabulary import LIGHT
 from kg_memory.records import Edge, Entity
 from kg_memory.view import View
 
 Similarity = Callable[[str, str], float]
+Line = tuple[str, str, str]
+
+_MOST_SOURCES = 20  # messages read for one timeline
+_LONGEST_SOURCE = 1000  # characters. The words of a longer message say little of any one fact in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +37,41 @@ class Finding:
         return cls(edge, edge.subject_id, edge.subject, via)
 
     @property
-    def line(self) -> tuple[str, str, str]:
+    def forward(self) -> bool:
+        return self.value_id != self.edge.subject_id
+
+    @property
+    def line(self) -> Line:
+        """Its timeline, as seen from the end that the question names."""
         edge = self.edge
-        return edge.subject_id if self.value_id != edge.subject_id else edge.object_id, edge.relation, edge.scope
+        return edge.subject_id if self.forward else edge.object_id, edge.relation, edge.scope
 
 
 class Reading:
-    def __init__(self, view: View, question: str, similarity: Similarity) -> None:
-        self.view, self.similarity = view, similarity
-        self._question = question
+    def __init__(self, view: View, similarity: Similarity) -> None:
+        self.view, self.now, self.similarity = view, view.now, similarity
+        self.me = view.me
         self._entities: dict[str, Entity] = {}
         self._edges: dict[tuple[str, bool], list[Edge]] = {}
+        self._mentioned: dict[frozenset[str], list[Entity]] = {}
+        self._told: dict[Line, frozenset[str]] = {}
 
-    @cached_property
-    def mentioned(self) -> list[Entity]:
-        """The entities that share a word with the question."""
-        wanted = {*stems(self._question), *map(root, words(self._question))}
-        found = self.view.graph.entities(words=wanted)
-        self._entities.update((entity.id, entity) for entity in found)
-        return found
+    def as_seen_by(self, person: str) -> Reading:
+        """The same graph, with "I" standing for someone else."""
+        other = copy(self)
+        other.me = person
+        return other
+
+    def mentioned(self, text: str) -> list[Entity]:
+        """The entities that share a word with the text, or a synonym of one."""
+        said = [word for word in words(text) if word not in LIGHT]
+        bare = [word.removesuffix("s") for word in said]
+        wanted = frozenset({*stems(text), *bare, *(alike for word in said for alike in synonyms(root(word)))})
+        if wanted not in self._mentioned:
+            found = self.view.graph.entities(words=wanted) if wanted else []
+            self._entities.update((entity.id, entity) for entity in found)
+            self._mentioned[wanted] = sorted(found, key=lambda entity: (entity.name, entity.id))
+        return self._mentioned[wanted]
 
     def entity(self, id_: str) -> Entity:
         return self._entities.get(id_) or Entity(id=id_, name="")
@@ -61,12 +82,27 @@ class Reading:
     def into(self, ids: Collection[str]) -> list[Edge]:
         return self._load(ids, outward=False)
 
+    def one_at_a_time(self, edge: Edge) -> bool:
+        return self.view.catalogue.entry(edge.relation).one_at_a_time(edge.scope)
+
+    def told_with(self, edge: Edge) -> frozenset[str]:
+        """The roots of the words in the messages that told of this edge's timeline."""
+        line = edge.subject_id, edge.relation, edge.scope
+        if line not in self._told:
+            fellows = [other for other in self.out_of([edge.subject_id]) if Finding.of(other).line == line]
+            ids = [source for other in fellows for source in other.sources][-_MOST_SOURCES:]
+            texts = [episode.public().text for episode in self.view.reader.episodes(ids=ids)] if ids else []
+            self._told[line] = frozenset(
+                root(word) for text in texts if len(text) <= _LONGEST_SOURCE for word in words(text)
+            )
+        return self._told[line]
+
     def _load(self, ids: Collection[str], *, outward: bool) -> list[Edge]:
         graph = self.view.graph
         if missing := [id_ for id_ in ids if (id_, outward) not in self._edges]:
             self._edges.update({(id_, outward): [] for id_ in missing})
             found = graph.edges(subject_ids=missing) if outward else graph.edges(object_ids=missing)
-            for edge in found:
+            for edge in sorted(found, key=lambda edge: (edge.first_said, edge.order, edge.text, edge.id)):
                 if not edge.hidden:
                     self._edges[edge.subject_id if outward else edge.object_id, outward].append(edge)
             self._know(id_ for edge in found for id_ in (edge.subject_id, edge.object_id))

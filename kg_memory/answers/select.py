@@ -1,233 +1,147 @@
-"""The operators of time: now, at a date, before, after, during, first, last, previous."""
+"""The operators of time: now, at a date, before, after, during, first, last, previous and next."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 
 from kg_ingest.periods import Period
-from kg_memory.answers.matching import Match, best, matches
-from kg_memory.answers.question import PLANNING, THE_CHANGE, Query
+from kg_memory.answers.anchors import Anchor
+from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
-from kg_memory.answers.spans import extent, held_during, in_order
+from kg_memory.answers.spans import held_during, in_order, share
+from kg_memory.answers.vocabulary import ORDERS
 from kg_memory.records import Edge
 
-
-def looks_ahead(query: Query) -> bool:
-    moving = (
-        query.tense in ("present", "") and bool(query.bound) and query.asks != "when" and not query.says("now", "still")
-    )
-    return (
-        query.tense == "future"
-        or query.order == "next"
-        or moving
-        or any(term.root in PLANNING - {"due", "book"} for term in query.terms)
-    )
+_PLACES = {"first": 0, "second": 1, "third": 2}
+_MOST_OF = 0.7  # of a period, which makes a value the one that held then
+# For these a plan is not yet the case. For the rest it is the best there is: "what race am I running".
+_STATES = ("lives_in", "works_at", "works_as", "owns", "has_pet", "studies_at")
 
 
 class Selector:
     """Picks, from the findings of one timeline, those that a query's time asks for."""
 
-    def __init__(self, reading: Reading, query: Query, found: Sequence[Match] = ()) -> None:
-        self._reading, self._query, self._now = reading, query, reading.view.now
-        self.anchors: list[list[Match]] = []
-        self.cited: list[Edge] = []
-        if query.anchor and query.anchor[1].terms:
-            anchor = query.anchor[1]
-            inherited = (
-                anchor
-                if anchor.first_person or not query.first_person
-                else replace(anchor, words=[*anchor.words, "me"])
-            )
-            subjects = {match.finding.line[0] for match in found if not match.unexplained}
-            self.anchors = best(matches(reading, replace(inherited, asks="when"), subjects))
+    def __init__(self, reading: Reading, query: Query, anchor: Anchor | None = None) -> None:
+        self._reading, self._query, self._now, self.anchor = reading, query, reading.now, anchor
+        self.cited: list[Edge] = []  # the anchor's edges, once a pick has rested on them
 
-    @property
+    @cached_property
     def period(self) -> Period | None:
         """The time that the question names, by a date or by something that happened."""
-        query = self._query
-        if query.anchor and query.anchor[0] == "during":
-            return self._anchor_period()
-        return query.at or self._reading.view.as_of
+        if not self.anchor or self._query.side != "during":
+            return self._query.at or self._reading.view.as_of
+        period, self.cited = self.anchor.when() or (self._query.at, [])
+        return period
 
     @property
     def timed(self) -> bool:
-        return bool(self._query.anchor or self._query.at or self._reading.view.as_of)
+        return bool(self.anchor or self._query.at or self._reading.view.as_of)
+
+    @property
+    def _all(self) -> bool:
+        return self._query.plural or self._query.asks == "count"
 
     def pick(self, findings: list[Finding]) -> list[Finding]:
+        query, anchor = self._query, self.anchor
+        if anchor and query.side != "during":
+            return self._beside(findings, anchor, after=query.side == "after")
+        if anchor and query.change == "start" and anchor.query.change == "end" and anchor.on(findings):
+            return self._beside(findings, anchor, after=True)  # "where did I move when I left Leeds"
+        if not self.timed:
+            return self._by_tense(findings)
+        if self.period and query.order and not anchor and not query.at:
+            return self._by_order(
+                [f for f in in_order(findings) if (f.edge.valid_from or self.period.start) < self.period.end]
+            )
+        return self._at(findings, self.period) if self.period else []
+
+    def _by_order(self, begun: list[Finding]) -> list[Finding]:
+        order = self._query.order
+        if order in _PLACES:
+            unplaced = len(begun) > 2 and sum(not finding.edge.placed for finding in begun) > 1
+            return [] if unplaced else begun[_PLACES[order] :][:1]
+        then = self._reading.view.as_of.start if self._reading.view.as_of else self._now
+        past = [finding for finding in begun if finding.edge.status(then) == "past"]
+        if not past and order == "last":
+            return begun[-1:]
+        newest = order == "last" and self._query.says("latest", "newest")
+        return begun[-1:] if newest else past if self._all else past[-1:]
+
+    def _by_tense(self, findings: list[Finding]) -> list[Finding]:
         query, ordered = self._query, in_order(findings)
-        if query.anchor and query.anchor[0] != "during":
-            return self._beside(findings, query.anchor[0], query.anchor[1])
-        if (
-            query.anchor
-            and query.bound == "start"
-            and query.anchor[1].bound == "end"
-            and (after := self._beside(findings, "after", query.anchor[1]))
-        ):
-            return after  # "where did I move when I left Leeds"
-        if self.timed:
-            return self._at(findings, self.period) if self.period else []
         begun = [finding for finding in ordered if finding.edge.status(self._now) != "planned"]
         current = [finding for finding in begun if finding.edge.status(self._now) != "past"]
         past = [finding for finding in begun if finding not in current]
         planned = [f for f in findings if f.edge.status(self._now) == "planned" and not f.edge.negated]
-        if query.order in ("first", "second"):
-            unplaced = len(ordered) > 2 and sum(not finding.edge.placed for finding in ordered) > 1
-            return [] if unplaced else ordered[query.order == "second" :][:1]
-        if query.order == "previous" or (query.order == "last" and past):
-            return past if query.plural else past[-1:]
-        if looks_ahead(query):
-            dropped = [finding for finding in findings if finding.edge.state == "cancelled"]
-            return (
-                dropped
-                if query.tense == "past" and dropped
-                else planned
-                or (
-                    []
-                    if query.tense == "future"
-                    and query.asks == "value"
-                    and ordered
-                    and ordered[0].edge.relation in ("lives_in", "works_at")
-                    else current
-                )
-            )
-        if query.bound == "end":
-            return past if query.plural or query.asks == "count" else past[-1:]
-        if ordered and ordered[0].edge.kind == "episodic":
+        dropped = [finding for finding in findings if finding.edge.state == "cancelled"]
+        is_state = findings[0].edge.relation in _STATES
+        part_of_name = not ORDERS.keys().isdisjoint(findings[0].edge.scope.split())  # "my last name"
+        if query.order and query.order != "next" and not part_of_name:
+            return self._by_order(begun)
+        if query.looks_ahead:
+            if query.tense == "past" and dropped:
+                return dropped
+            return planned or ([] if is_state and (query.tense == "future" or query.order) else current)
+        if query.change == "end":
+            gone = past or (dropped if findings[0].edge.kind != "episodic" else [])
+            return gone if self._all else gone[-1:]
+        if findings[0].edge.kind == "episodic":
             return begun if query.tense in ("past", "perfect") else planned or begun
         if (
-            query.tense == "perfect"
-            and not query.says("been")
-            or query.says("ever", "total", "altogether", "so far")
-            or (query.tense in ("past", "perfect") and query.plural)
+            (query.tense == "perfect" and not query.says("been"))
+            or query.says("ever")
+            or (query.tense in ("past", "perfect") and self._all)
         ):
             return begun
         if query.tense == "past":
-            return begun[-1:] if query.bound == "start" else past[-1:] or current
-        return current or (
-            []
-            if past
-            else planned
-            if ordered and ordered[0].edge.relation not in ("lives_in", "works_at", "works_as", "owns")
-            else []
-        )
+            if query.change == "start":
+                return begun[-1:]
+            return current if query.says("say", "said", "tell", "told") and current else past[-1:] or current
+        return current or ([] if past or is_state else planned)
 
     def _at(self, findings: list[Finding], period: Period) -> list[Finding]:
         query = self._query
-        if query.bound and not query.anchor:  # "where did I move in 2019"
-            bounds = [(f, f.edge.start if query.bound == "start" else f.edge.end) for f in in_order(findings)]
+        if query.change and not self.anchor:  # "where did I move in 2019"
+            bounds = [(f, f.edge.start if query.change == "start" else f.edge.end) for f in in_order(findings)]
             if changed := [f for f, bound in bounds if bound and bound.said and bound.said.overlaps(period)]:
                 return changed
         found = held_during(findings, period)
-        exclusive = found and self._reading.view.catalogue.entry(found[0].edge.relation).one_at_a_time(
-            found[0].edge.scope
-        )
-        if len(found) > 1 and exclusive and not query.plural:
-            solid = [finding for finding in found if _share(finding.edge, period) > 0.7]
-            return solid or found
+        if len(found) > 1 and self._reading.one_at_a_time(found[0].edge) and not self._all:
+            return [finding for finding in found if share(finding.edge, period) > _MOST_OF] or found
         return found
 
-    def anchor_on(self, findings: list[Finding]) -> list[Finding]:
-        """The findings of this timeline that the anchor names."""
-        top = max((match.score for group in self.anchors for match in group if match.pinned), default=0)
-        named = {
-            match.finding.edge.id
-            for group in self.anchors
-            for match in group
-            if match.pinned and match.score > top - 1.1
-        }
-        exact = max(
-            (
-                m.score
-                for group in self.anchors
-                for m in group
-                if m.finding.edge.id in named and m.finding.edge.id in {f.edge.id for f in findings}
-            ),
-            default=0,
-        )
-        best_ids = {
-            m.finding.edge.id
-            for group in self.anchors
-            for m in group
-            if m.finding.edge.id in named and m.score >= exact - 0.01
-        }
-        return [finding for finding in in_order(findings) if finding.edge.id in best_ids]
-
-    def _beside(self, findings: list[Finding], side: str, anchor: Query) -> list[Finding]:
+    def _beside(self, findings: list[Finding], anchor: Anchor, *, after: bool) -> list[Finding]:
         ordered = in_order(findings)
-        if own := self.anchor_on(findings):
-            places = [ordered.index(finding) for finding in own]
-            places = [place for place in places if 0 <= place + (1 if side == "after" else -1) < len(ordered)] or places
-            place = places[0] if anchor.order == "first" else places[-1]
-            self.cited = [ordered[place].edge]
-            others = ordered[place + 1 :] if side == "after" else ordered[:place][::-1]
-            others = [finding for finding in others if finding.value_id != ordered[place].value_id]
-            if side == "before":
-                others = (
-                    [finding for finding in others if finding.edge.end]
-                    if ordered[place].edge.status(self._now) != "planned"
-                    else others
-                )
-            return others if self._query.plural or self._query.asks == "count" else others[:1]
-        if not anchor.at and all(term.root in THE_CHANGE or self._same_line(findings) for term in anchor.terms):
+        if named := anchor.on(findings):
+            others = self._neighbours(ordered, named, first=anchor.query.order == "first", after=after)
+        elif anchor.is_the_present(findings):
             past = [finding for finding in ordered if finding.edge.status(self._now) == "past"]
-            return past[-1:] if side == "before" else [f for f in ordered if f.edge.holds(self._now)] if past else []
-        period = anchor.at or self._anchor_period(
-            "end" if side == "after" and not anchor.bound and not self._anchor_is_event() else "start"
-        )
-        if period is None:
+            others = [f for f in ordered if past and f.edge.holds(self._now)] if after else past[::-1]
+        elif when := anchor.when("end" if after and not anchor.is_event else "start"):
+            period, self.cited = when
+            others = (
+                [f for f in ordered if _starts_after(f.edge, period)]
+                if after
+                else [f for f in ordered if _held_before(f.edge, period)][::-1]
+            )
+        else:
             return []
-        if side == "before":
-            earlier = [
-                finding
-                for finding in ordered
-                if (finding.edge.valid_from or finding.edge.valid_to or period.end) < period.start
-                or finding.edge.start is None
-                and finding.edge.end
-                and finding.edge.end.at <= period.end
-            ]
-            return earlier if self._query.plural else earlier[-1:]
-        later = [finding for finding in ordered if finding.edge.start and finding.edge.start.latest >= period.start]
-        return later if self._query.plural else later[:1]
+        return (others if after else others[::-1]) if self._all else others[:1]
 
-    def _same_line(self, findings: list[Finding]) -> bool:
-        """Whether the anchor only names this timeline: "before my current job"."""
-        return any(
-            group[0].finding.line == findings[0].line and not any(m.pinned for m in group) for group in self.anchors
-        )
-
-    def _anchor_is_event(self) -> bool:
-        return bool(self.anchors) and self.anchors[0][0].finding.edge.kind == "episodic"
-
-    def _anchor_period(self, bound: str = "") -> Period | None:
-        assert self._query.anchor
-        anchor = self._query.anchor[1]
-        if anchor.at and not anchor.terms:
-            return anchor.at
-        def exact(group: list[Match]) -> bool:
-            edges = [match.finding.edge for match in group]
-            return any(edge.start and edge.start.basis == "stated" or edge.object_type == "date" for edge in edges)
-
-        instant = anchor.bound == "start" or any(group[0].finding.edge.kind == "episodic" for group in self.anchors[:3])
-        for group in sorted(self.anchors[:3], key=lambda group: instant and not exact(group)):
-            top = max(match.score for match in group)
-            found = in_order([match.finding for match in group if match.score >= top - 0.01])
-            if (
-                len({finding.value_id for finding in found}) > 1
-                and found[0].edge.object_type != "date"
-                and anchor.order != "first"
-            ):
-                found = found[-1:] if anchor.bound else []
-            if found:
-                edge = found[0 if anchor.order == "first" else -1].edge
-                if period := extent(edge, self._now, anchor.bound or bound):
-                    self.cited = [edge]
-                    return period
-        return None
+    def _neighbours(self, ordered: list[Finding], named: list[Finding], *, first: bool, after: bool) -> list[Finding]:
+        """The other values on one side of a named one, the nearest first."""
+        places = [ordered.index(finding) for finding in named]
+        places = [place for place in places if 0 <= place + (1 if after else -1) < len(ordered)] or places
+        place = places[0 if first else -1]
+        self.cited = [edge := ordered[place].edge]
+        others = ordered[place + 1 :] if after else ordered[:place][::-1]
+        over = after or edge.status(self._now) == "planned"
+        return [other for other in others if other.value_id != ordered[place].value_id and (over or other.edge.end)]
 
 
-def _share(edge: Edge, period: Period) -> float:
-    """How much of the period the edge certainly covers."""
-    start = max(edge.start.latest if edge.start else period.start, period.start)
-    end = min(edge.end.at if edge.end else period.end, period.end)
-    return (end - start) / (period.end - period.start)
+def _starts_after(edge: Edge, period: Period) -> bool:
+    return edge.start is not None and edge.start.latest >= period.start
+
+
+def _held_before(edge: Edge, period: Period) -> bool:
+    return edge.start.at < period.start if edge.start else edge.end is not None and edge.end.at <= period.end

@@ -7,11 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from kg_ingest.errors import InvalidInputError
 from kg_ingest.periods import Period, parse_period, wall
 from kg_memory.answers.reading import Finding
-from kg_memory.records import Edge
+from kg_memory.records import Bound, Edge
 
-_BEGINNING = datetime.min.replace(tzinfo=UTC)
+_BEGINNING, _END = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 # With only a stated end, a fact is taken to have held for about this long before it.
 _RUN_UP = timedelta(days=550)
 
@@ -21,7 +22,7 @@ def in_order(findings: Sequence[Finding]) -> list[Finding]:
     real = [finding for finding in findings if finding.edge.state == "held" and not finding.edge.negated]
     if len({finding.edge.timeline for finding in real}) == 1:
         return sorted(real, key=lambda finding: finding.edge.order)
-    return sorted(real, key=lambda finding: finding.edge.valid_from or _BEGINNING)
+    return sorted(real, key=lambda finding: (finding.edge.valid_from or _BEGINNING, finding.edge.valid_to or _END))
 
 
 def held_during(findings: Sequence[Finding], period: Period) -> list[Finding]:
@@ -51,14 +52,14 @@ def _covers(edge: Edge, period: Period) -> bool:
     return period.start < edge.start.latest + timedelta(days=1)  # told only in the past tense, and with no end
 
 
-def extent(edge: Edge, now: datetime, bound: str) -> Period | None:
+def extent(edge: Edge, now: datetime, change: str) -> Period | None:
     """The time that an anchor stands for: the moment of a change, or the inside of a stretch."""
     start, end = edge.start, edge.end
     if edge.object_type == "date":
-        return _date_value(edge.object)
-    if bound == "end":
+        return date_value(edge.object)
+    if change == "end" and edge.kind != "episodic":
         return end.said if end and end.said else Period.around(end.at) if end else None
-    if edge.kind == "episodic" or bound == "start":
+    if edge.kind == "episodic" or change == "start":
         return start.said or Period.around(start.at) if start else None
     if start is None:
         return (
@@ -72,8 +73,28 @@ def extent(edge: Edge, now: datetime, bound: str) -> Period | None:
     return Period(start=first, end=last, precision="day")
 
 
-def _date_value(text: str) -> Period | None:
-    return parse_period(text, "date") if text[:4].isdigit() and len(text) in (4, 7, 10) else None
+def date_value(text: str) -> Period | None:
+    """A value that is a date with its year."""
+    try:
+        return parse_period(text, "date")
+    except InvalidInputError:
+        return None
+
+
+def stated(bound: Bound | None) -> Period | None:
+    return bound.said if bound and bound.basis == "stated" else None
+
+
+def lasts(edge: Edge) -> bool:
+    """Whether an event has an end of its own, as a trip has and a purchase has not."""
+    return bool(edge.start and edge.end and edge.start.iso() != edge.end.iso())
+
+
+def share(edge: Edge, period: Period) -> float:
+    """How much of the period the edge certainly covers."""
+    start = max(edge.start.latest if edge.start else period.start, period.start)
+    end = min(edge.end.at if edge.end else period.end, period.end)
+    return (end - start) / (period.end - period.start)
 
 
 def length(start: Period, end: Period, unit: str = "") -> str | None:

@@ -3,153 +3,189 @@
 from __future__ import annotations
 
 from kg_ingest.english.lexicon import kind_of
-from kg_memory.answers.matching import Match, best
-from kg_memory.answers.question import Query
+from kg_ingest.periods import Period, wall
+from kg_memory.answers.anchors import NEAR, Anchor
+from kg_memory.answers.evidence import Match
+from kg_memory.answers.matching import best, top
+from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
-from kg_memory.answers.select import Selector, looks_ahead
-from kg_memory.answers.spans import held_during, in_order
+from kg_memory.answers.result import Result
+from kg_memory.answers.select import Selector
+from kg_memory.answers.spans import date_value, extent, held_during, in_order, stated
+from kg_memory.answers.vocabulary import ENDS, MEANINGFUL, OPPOSITES, verb_of
 
 Verdict = tuple[bool, list[Finding]]
 
+_TIE = 0.3
 
-def whether(reading: Reading, query: Query, found: list[Match], selector: Selector) -> Verdict | None:
-    groups = best(found)
-    top = max((match.score for group in groups for match in group), default=0)
-    verdicts = []
+
+def whether(reading: Reading, query: Query, found: list[Match], selector: Selector) -> Result:
+    groups = best(found, query)
+    verdicts: list[tuple[float, Verdict]] = []
     for group in groups:
-        score = max(match.score for match in group)
-        if score < top - 1.1:
+        if top(group) < top(groups[0]) - NEAR:
             break
-        close = [match.finding for match in group if match.score >= score - 0.3]
-        line = list(
-            {match.finding.edge.id: match.finding for match in found if match.finding.line == close[0].line}.values()
+        own = [match.finding for match in group if match.score >= top(group) - _TIE]
+        line = {match.edge.id: match.finding for match in found if match.finding.line == own[0].line}
+        if verdict := _Case(reading, query, selector, own, list(line.values())).verdict():
+            verdicts.append((top(group), verdict))
+    tied = [verdict for score, verdict in verdicts if score >= verdicts[0][0] - _TIE]
+    verdict = max(tied, key=lambda verdict: max(f.edge.last_said for f in verdict[1]), default=None)
+    if not groups:
+        verdict = _conflict(reading, query, found, selector)
+    if not verdict:
+        return Result()
+    word = "yes" if verdict[0] else "no"
+    return Result.of([word], verdict[1], f"{word.title()}.")
+
+
+class _Case:
+    """The facts that a question names, `own`, among all of their timeline."""
+
+    def __init__(
+        self, reading: Reading, query: Query, selector: Selector, own: list[Finding], line: list[Finding]
+    ) -> None:
+        self.reading, self.query, self.selector, self.line, self.edge = reading, query, selector, line, own[0].edge
+        status = {finding: finding.edge.status(reading.now) for finding in own}
+        self.real = in_order(own)
+        self.planned = [finding for finding in own if status[finding] == "planned" and not finding.edge.negated]
+        self.begun = [finding for finding in self.real if finding not in self.planned]
+        self.current = [finding for finding in self.begun if status[finding] != "past"]
+        self.against = [
+            finding
+            for finding in own
+            if status[finding] in ("cancelled", "retracted") or (finding.edge.negated and status[finding] != "past")
+        ]
+
+    def verdict(self) -> Verdict | None:
+        query, selector = self.query, self.selector
+        if selector.anchor and query.side != "during":
+            return self._in_sequence(selector.anchor)
+        if self.edge.object_type == "date" and self.edge.relation != "attribute":
+            return self._of_date()
+        if self.edge.kind == "episodic" and query.says("still") and query.tense != "past" and self.begun:
+            return (False, self.begun) if verb_of(self.edge.relation) in ENDS else None
+        if selector.timed:
+            return self._at(selector.period) if selector.period else None
+        return self._by_tense()
+
+    def _of_date(self) -> Verdict | None:
+        """Something with a date is on while it has one, and has happened once that has passed."""
+        query, period = self.query, self.selector.period
+        if not self.current:
+            return (False, self.real[-1:] + self.against) if self.real or self.against else None
+        if query.change == "end":
+            return False, self.current
+        if not (day := date_value(self.current[-1].value)):
+            return None if self.selector.timed else (True, self.current)
+        if self.selector.anchor or (query.at and query.says("already", "yet")):
+            return (day.start < period.end, self.current) if period else None
+        if query.at and not day.overlaps(query.at):
+            return False, self.current
+        done = query.says("yet", "already", "married") or (query.tense in ("past", "perfect") and not query.looks_ahead)
+        return (day.start <= wall(self.reading.now) if done else True), self.current
+
+    def _at(self, period: Period) -> Verdict | None:
+        query, real = self.query, self.real
+        by_then = query.says("already", "yet", "had") or (
+            self.edge.kind == "episodic" and query.says("married", "engaged") and not query.says("get", "got")
         )
-        if verdict := _judge(reading, query, close, line, selector):
-            verdicts.append((score, verdict))
-    if verdicts:
-        tied = [verdict for score, verdict in verdicts if score >= verdicts[0][0] - 0.3]
-        return max(tied, key=lambda verdict: max(finding.edge.last_said for finding in verdict[1]))
-    return None if groups else _conflict(reading, query, found, selector)
-
-
-def _judge(
-    reading: Reading, query: Query, own: list[Finding], line: list[Finding], selector: Selector
-) -> Verdict | None:
-    now = reading.view.now
-    real = in_order(own)
-    against = [finding for finding in own if finding not in real and finding.edge.state != "intended"]
-    against = [finding for finding in against if not finding.edge.negated or finding.edge.end is None]
-    planned = [finding for finding in own if finding.edge.status(now) == "planned" and not finding.edge.negated]
-    begun = [finding for finding in real if finding not in planned]
-    current = [finding for finding in begun if finding.edge.status(now) != "past"]
-    if query.anchor and query.anchor[0] != "during":
-        return _in_sequence(query, real, line, selector)
-    if selector.timed:
-        if (period := selector.period) is None:
-            return None
-        if query.bound and not query.anchor and real:
-            bounds = [f.edge.start if query.bound == "start" else f.edge.end for f in real]
-            if stated := [bound.said for bound in bounds if bound and bound.said]:
-                return any(said.overlaps(period) for said in stated), real
-        then = held_during(line, period)
+        if real and (query.change or self.edge.kind == "episodic") and query.tense != "present":
+            bounds = [stated(f.edge.end if query.change == "end" else f.edge.start) for f in real]
+            if said := [bound for bound in bounds if bound]:
+                if by_then and (query.change or self.edge.kind == "episodic"):
+                    return any(bound.start < period.end for bound in said), real
+                if not self.selector.anchor or self.edge.kind == "episodic":
+                    return any(bound.overlaps(period) for bound in said), real
+            elif not by_then and not self.selector.anchor:
+                return None
+        then = held_during(self.line, period)
         if held := [finding for finding in then if finding.edge.id in {other.edge.id for other in real}]:
             return True, held
-        later = all(
-            f.edge.start
-            and f.edge.start.basis == "stated"
-            and f.edge.start.at >= period.start
-            or f.edge.end
-            and f.edge.end.at <= period.end
-            for f in real
-        )
-        exclusive = reading.view.catalogue.entry(own[0].edge.relation).one_at_a_time(own[0].edge.scope)
-        return (
-            (False, real + then + against)
-            if (real and later) or (then and exclusive) or (against and not real)
-            else None
-        )
-    if real and real[0].edge.object_type == "date":
-        ahead = real[-1].edge.object >= f"{now:%Y-%m-%d}"
-        return (
-            (False, real[-1:])
-            if not current
-            else (not ahead if query.says("yet") or query.tense == "past" else True, current)
-        )
-    if query.bound == "end" and query.tense != "present" and own[0].edge.kind != "episodic":
-        ended = [finding for finding in begun if finding not in current] + [
-            f for f in against if f.edge.state == "cancelled"
-        ]
-        return (False, current) if current else (True, ended) if ended else None
-    events = own[0].edge.kind == "episodic"
-    upcoming = (
-        query.tense == "present"
-        and (events or query.says("on") and query.words[-1] == "on")
-        and not query.says("yet", "married", "engaged")
-    )
-    if looks_ahead(query) or upcoming:
-        if planned or current:
-            return True, planned or current
-        return (False, against or begun) if against or begun and not events else None
-    if query.tense in ("past", "perfect") and not query.says("still") or events:
-        if begun:
-            return True, begun
-        never = [
-            finding for finding in against if not finding.edge.negated or finding.edge.never or not query.says("ever")
-        ]
-        return (False, never or planned) if never or planned else None
-    if current:
-        return True, current
-    return (False, against + begun + planned) if against or begun or planned else None
+        outside = real and all(_lies_outside(finding, period) for finding in real)
+        displaced = then and self.reading.one_at_a_time(self.edge)
+        return (False, real + then + self.against) if outside or displaced or (self.against and not real) else None
+
+    def _by_tense(self) -> Verdict | None:
+        query, event = self.query, self.edge.kind == "episodic"
+        against, begun, current, planned = self.against, self.begun, self.current, self.planned
+        if query.change == "end" and query.tense != "present" and verb_of(self.edge.relation) not in ENDS:
+            dropped = [finding for finding in against if finding.edge.state == "cancelled"]
+            ended = dropped if event else [finding for finding in begun if finding not in current] + dropped
+            if any(term.root in ENDS and term.text[:5] in self.edge.object.lower() for term in query.terms):
+                return (True, current) if current else None  # "have I retired", of someone retired
+            return (False, current or planned) if current or planned else (True, ended) if ended else None
+        done = query.says("yet", "married", "engaged")
+        if query.looks_ahead or (
+            query.tense == "present" and not done and (event or query.words[-1] == "on" or query.says("going"))
+        ):
+            if planned or current:
+                return True, planned or current
+            return (False, against or begun) if against or (begun and not event) else None
+        if (query.tense in ("past", "perfect") and not query.says("still")) or event:
+            if begun:
+                return True, begun
+            never = [f for f in against if not f.edge.negated or f.edge.never or not query.says("ever")]
+            return (False, never or planned) if never or planned else None
+        if current:
+            return True, current
+        return (False, against + begun + planned) if against or begun or planned else None
+
+    def _in_sequence(self, anchor: Anchor) -> Verdict | None:
+        ordered, before = in_order(self.line), self.query.side == "before"
+        ours = [place for place, finding in enumerate(ordered) if finding.edge.id in {f.edge.id for f in self.real}]
+        if ours and (named := anchor.on(self.line)):
+            theirs = [ordered.index(finding) for finding in named]
+            return (min(ours) < max(theirs) if before else max(ours) > min(theirs)), self.real + named
+        when = anchor.when("start" if before or anchor.is_event else "end")
+        if when and self.real and (own := extent(self.real[0].edge, self.reading.now, self.query.change or "start")):
+            self.selector.cited = when[1]
+            dated = self.edge.object_type == "date" or stated(self.real[0].edge.start)
+            if dated and not own.overlaps(when[0]) and (before or self.query.change or self.edge.kind == "episodic"):
+                return (own.start < when[0].start) == before, self.real
+        return (True, self.real) if self.real and self.selector.pick(self.real) else None
 
 
-def _in_sequence(query: Query, real: list[Finding], line: list[Finding], selector: Selector) -> Verdict | None:
-    assert query.anchor
-    ordered, anchors = in_order(line), selector.anchor_on(line)
-    ours = [place for place, finding in enumerate(ordered) if finding.edge.id in {other.edge.id for other in real}]
-    if anchors and ours:
-        theirs = [ordered.index(finding) for finding in anchors]
-        return (min(ours) < max(theirs) if query.anchor[0] == "before" else max(ours) > min(theirs)), real + anchors
-    if selector.pick(real):
-        return True, real
-    return (
-        (False, real)
-        if real and selector.cited and all(f.edge.start and f.edge.start.basis == "stated" for f in real)
-        else None
-    )
+def _lies_outside(finding: Finding, period: Period) -> bool:
+    start, end = stated(finding.edge.start), finding.edge.end
+    return bool((start and start.start >= period.start) or (end and end.at <= period.end))
 
 
 def _conflict(reading: Reading, query: Query, found: list[Match], selector: Selector) -> Verdict | None:
-    """The question names a value that was never told, on a timeline whose one value is another, or that has none."""
+    """No fact says so, and one says otherwise."""
     for match in sorted(found, key=lambda match: (len(match.unexplained), -match.score)):
-        edge, left = match.finding.edge, match.unexplained
-        opposite = {"dislikes": ("like", "love", "enjoy", "eat"), "likes": ("hate", "dislike")}.get(edge.relation, ())
-        if match.pinned and len(left) == 1 and left[0].lower in opposite and edge.holds(reading.view.now):
-            return False, [match.finding]
-        unwed = edge.relation == "has_partner" and len(left) == 1 and left[0].root == "marri" and edge.label == "fiance"
-        if unwed and edge.holds(reading.view.now):
-            return False, [match.finding]
-        if not left or match.finding.value_id != edge.object_id or left[-1].place - left[0].place >= len(left):
+        edge, left = match.edge, match.unexplained
+        if not left or not match.finding.forward:
             continue
-        kind = kind_of([term.lower for term in left])
-        alike = kind is not None and kind.relation == edge.relation and kind.scope == edge.scope
-        name = all(term.capital for term in left) or (
-            left[0].follows in ("in", "at", "for") and edge.object_type in ("place", "organization") and len(left) < 3
-        )
-        if match.pinned or not (
-            alike or (match.related and name and kind is None) or match.related and edge.object_type == "none"
-        ):
+        holds = edge.holds(reading.now)
+        opposed = match.pinned and len(left) == 1 and left[0].root in OPPOSITES.get(edge.relation, ())
+        unwed = edge.label == "fiance" and [term.text for term in left] == ["married"]
+        if (opposed or unwed) and holds and not edge.negated:
+            return False, [match.finding]
+        if not _names_another_value(match) or query.looks_ahead or (query.says("ever") and not selector.timed):
             continue
-        if edge.negated and edge.object_type == "none" and edge.end is None and not query.says("ever"):
-            return False, [match.finding]
-        exclusive = (
-            reading.view.catalogue.entry(edge.relation).one_at_a_time(edge.scope)
-            or edge.scope == "vehicle"
-            and query.says("drive")
-        )
-        if not exclusive or edge.negated or looks_ahead(query) or (query.says("ever") and not selector.timed):
-            continue
-        if selector.timed and selector.period and held_during([match.finding], selector.period):
-            return False, [match.finding]
-        if not selector.timed and query.tense in ("present", "") and edge.holds(reading.view.now):
-            return False, [match.finding]
+        if edge.negated:
+            if edge.object_type == "none" and holds:
+                return False, [match.finding]
+        elif reading.one_at_a_time(edge) or (edge.scope == "vehicle" and query.says("drive")):
+            now = holds and query.tense in ("present", "")
+            if (selector.period and held_during([match.finding], selector.period)) if selector.timed else now:
+                return False, [match.finding]
     return None
+
+
+def _names_another_value(match: Match) -> bool:
+    """Whether the words left over are a value that this timeline could have had."""
+    edge, left = match.edge, match.unexplained
+    if match.pinned or left[-1].place - left[0].place >= len(left) or any(term.slot == "subject" for term in left):
+        return False
+    if kind := kind_of([term.text for term in left]):
+        return kind.relation == edge.relation and kind.scope == edge.scope
+    if not match.firm:
+        return False
+    bare = left[0].follows in ("in", "at", "for", "to", "with") and all(
+        term.roots.isdisjoint(MEANINGFUL) for term in left
+    )
+    return edge.object_type == "none" or (
+        bare and edge.object_type in ("place", "organization", "person") and len(left) < 4
+    )

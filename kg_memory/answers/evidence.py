@@ -1,0 +1,189 @@
+"""How well one edge accounts for each word of a question."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
+from os.path import commonprefix
+
+from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, role_of, root, synonyms
+from kg_ingest.words import words
+from kg_memory.answers.people import Referent
+from kg_memory.answers.query import Query, Term
+from kg_memory.answers.reading import Finding, Reading
+from kg_memory.answers.spans import lasts
+from kg_memory.answers.vocabulary import (
+    ANY_CHANGE,
+    BEGINS,
+    CHANGING,
+    ENDS,
+    GROUPS,
+    HAVING,
+    MEANINGFUL,
+    PLANNING,
+    TYPE_WORDS,
+    RelationWords,
+    relation_words,
+    roots,
+    verb_of,
+)
+from kg_memory.records import Edge, Entity
+
+# What a word adds to a match, by the part of the fact that accounts for it.
+SCOPE, NAME, RELATION, KIND, HINT, DETAIL, GRAMMAR = 2.5, 2.0, 2.0, 1.5, 1.0, 1.0, 0.1
+_OWN_WORD = 0.25  # more for a word that was said of this very fact
+# The nouns of these kinds are different things, not other words for one: a bakery is no garage.
+_MIXED_KINDS = ("business", "occasion", "club", "school")
+_SHARED_START = 6  # letters, from which two words are taken for forms of one: "diabetes" and "diabetic"
+
+
+@dataclass
+class Match:
+    finding: Finding
+    relation: RelationWords
+    score: float = 0.0
+    unexplained: list[Term] = field(default_factory=list)
+    pinned: bool = False  # the question names the value itself
+    related: bool = False  # it names the relation, or hints at it
+    kind: bool = False  # it names the kind of the value
+    firm: bool = False  # it says outright what it wants, by more than a hint or a general noun
+
+    @property
+    def edge(self) -> Edge:
+        return self.finding.edge
+
+
+def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, by_role: Collection[Term] = ()) -> Match:
+    """`subject` is the end that the question starts from. `by_role` are terms that stand for the value: "my wife"."""
+    edge, value = finding.edge, reading.entity(finding.value_id)
+    entry = reading.view.catalogue.entry(edge.relation)
+    relation = relation_words(entry)
+    undated = query.asks in ("value", "whether") and not (query.at or query.anchor)
+    scope = _scope_words(edge.scope, edge.label, undated) if finding.forward else relation.inverse
+    general = _type_words(edge.object_type, entry.type) if finding.forward else GROUPS
+    kinds = {*value.words, *(_kind_words(edge.relation, edge.scope, edge.object) if finding.forward else ())}
+    names = frozenset() if edge.object_type == "none" and finding.forward else _name_words(value)
+    cues, details = _cues(edge), roots(" ".join(text for _, text in edge.details))
+    match = Match(finding, relation)
+    for term in query.terms:
+        alike = _alike(term)
+        in_scope, in_kinds, in_names = (_within(term, alike, pool) for pool in (scope, kinds, names))
+        in_names = in_names or (not value.named and _is_form_of(term, names))
+        in_scope = in_scope or (term.slot != "asked" and _is_agent_of(term, scope))
+        generic = in_scope or ((in_kinds or in_names) and bool(kind_named(term.text) or role_of(term.text)))
+        describes = term.slot == "asked" or term.in_wh_phrase or (generic and (value.named or query.asks != "whether"))
+        if term in subject.terms and (subject.via or term.entities or not in_scope):
+            match.score += NAME
+        elif finding.value_id in term.entities or (not describes and (in_names or term in by_role)):
+            match.pinned = True
+            match.score += NAME + bool(term.entities) + 0.5 * len(term.roots & names) / max(len(names), 1)
+        elif term.owns and not (
+            in_names or term in by_role or term.roots <= details or (in_kinds and not role_of(term.text))
+        ):
+            match.unexplained.append(term)
+        elif in_scope or _within(term, alike, relation.names):
+            match.related = match.firm = True
+            match.score += SCOPE if in_scope else RELATION if term.roots <= relation.names else KIND
+            match.score += _OWN_WORD * (in_names or term.roots <= cues) * (query.asks != "value")
+        elif in_kinds or in_names or term in by_role:
+            match.kind = match.firm = True
+            match.score += KIND + _OWN_WORD * (in_names or _within(term, alike, value.words))
+        elif _within(term, alike, general):
+            match.kind = True
+            match.score += KIND - _OWN_WORD
+        elif _within(term, alike, relation.hints) or (_within(term, alike, cues) and term.slot != "subject"):
+            match.related = True
+            match.score += HINT + _OWN_WORD * (term.roots <= cues)
+        elif term.roots <= details or _within(term, alike, details):
+            match.score += DETAIL
+        elif _is_grammar(query, term, match) or _says_what(term, subject):
+            match.score += GRAMMAR
+        elif term.slot != "aside":
+            match.unexplained.append(term)
+    return match
+
+
+def _alike(term: Term) -> set[str]:
+    role = role_of(term.text)
+    return synonyms(term.root) | (roots(role.name) if role else set()) if len(term.roots) == 1 else set()
+
+
+def _within(term: Term, alike: set[str], pool: Collection[str]) -> bool:
+    return not term.entities and (term.roots.issubset(pool) or not alike.isdisjoint(pool))
+
+
+def _is_agent_of(term: Term, scope: frozenset[str]) -> bool:
+    """A tracker tracks, and a teacher teaches."""
+    return not scope.isdisjoint((f"{term.root}er", f"{term.root}or"))
+
+
+def _is_form_of(term: Term, names: frozenset[str]) -> bool:
+    """A clipped or derived form: "gen" and "generator", "bees" and "beekeeping"."""
+    for name in names if not term.entities and term.slot != "verb" else ():
+        shared = len(commonprefix([term.root, name]))
+        clipped = shared == min(len(name), len(term.root)) >= 3 and min(name, term.root, key=len) not in MEANINGFUL
+        if name.isalpha() and (shared >= _SHARED_START or (clipped and abs(len(name) - len(term.root)) > 1)):
+            return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _type_words(*types: str) -> frozenset[str]:
+    return frozenset(word for type_ in types for word in TYPE_WORDS.get(type_, ()))
+
+
+@lru_cache(maxsize=4096)
+def _scope_words(scope: str, label: str, undated: bool) -> frozenset[str]:
+    """A spouse is someone married, but the edge may date from before the wedding."""
+    wider = ROLES[label].wider if label in ROLES else ()
+    implied = "married" if "spouse" in (label, *wider) else "engaged" if label == "fiance" else ""
+    return roots(f"{scope} {label} {' '.join(wider)} {implied if undated else ''}")
+
+
+@lru_cache(maxsize=20_000)
+def _kind_words(relation: str, scope: str, value: str) -> frozenset[str]:
+    """The nouns for what a value is. Cars and motorbikes share a timeline, so the value's own kind comes first."""
+    own = kind_of(words(value))
+    by_scope = [
+        kind for kind in KINDS.values() if scope and scope in (kind.scope, kind.name) and kind.relation == relation
+    ]
+    kinds = [own] if own and own in by_scope else [own, *by_scope[:1], kind_named(scope)]
+    nouns = [noun for kind in kinds if kind for noun in kind.nouns[: 1 if kind.type in _MIXED_KINDS else None]]
+    return frozenset(root(words(noun)[-1]) for noun in nouns) | roots(" ".join(nouns)) - _OTHER_KINDS
+
+
+# "Phone" in "phone network" names no network.
+_OTHER_KINDS = frozenset(root(kind.nouns[0]) for kind in KINDS.values() if kind.relation == "owns")
+
+
+def _name_words(entity: Entity) -> frozenset[str]:
+    names = (entity.name, *entity.aliases) if entity.named else entity.nouns or (entity.name,)
+    return frozenset(root(word) for name in names for word in words(name))
+
+
+def _cues(edge: Edge) -> frozenset[str]:
+    """The words of its telling, and those that follow from it: a day of birth is a birthday."""
+    born = edge.relation == "bear" or (edge.relation == "has_child" and edge.start and edge.start.basis == "stated")
+    journey = edge.kind == "episodic" and edge.object_type == "place"
+    return roots(" ".join([*edge.cues, "born birthday" if born else "", "go travel trip" if journey else ""]))
+
+
+def _is_grammar(query: Query, term: Term, match: Match) -> bool:
+    """A verb of beginning, ending or planning fits any lasting fact, and an event that is a change of the same way."""
+    edge = match.edge
+    if term.slot == "asked" or term.entities:
+        return False
+    if term.root in PLANNING or (term.root in CHANGING and (query.asks == "count" or edge.object_type == "date")):
+        return True
+    if edge.kind != "episodic":
+        return term.root in match.relation.changes
+    verb = verb_of(edge.relation)
+    if term.root in ENDS:
+        return term.root in ANY_CHANGE and (verb in ENDS or edge.state == "cancelled" or lasts(edge))
+    return term.root in BEGINS and verb not in ENDS and (term.root in ANY_CHANGE or verb in HAVING)
+
+
+def _says_what(term: Term, subject: Referent) -> bool:
+    """A noun before a name says what it is: "the team Arsenal"."""
+    return term.follows == "the" and any(other.place == term.place + 1 and other.entities for other in subject.terms)

@@ -1,0 +1,104 @@
+"""Which words that a fact does not account for may be passed over. A near miss must stay unanswered."""
+
+from __future__ import annotations
+
+from kg_ingest.english.lexicon import kind_named, kind_of, role_of
+from kg_ingest.words import words
+from kg_memory.answers.evidence import Match
+from kg_memory.answers.query import Query, Term
+from kg_memory.answers.reading import Reading
+from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, MEANINGFUL
+
+# Cosines of the local model, from which a word may stand for another.
+_KIND_OF_VALUE = 0.36  # "herb" for "coriander"
+_SAME_NOUN = 0.55  # "preventive" for "medication"
+_SAME_VERB = 0.45  # "busted" for "broke"
+_MOST_PASSED = 3
+_COST = 0.4
+_NO_KIND = ("date", "amount", "none", "person", "occupation")
+
+
+def pass_over(reading: Reading, query: Query, match: Match, names: set[Term], *, presupposed: bool) -> None:
+    """Clear the match's unexplained words if each is harmless. `names` are the terms that are someone's name.
+
+    What is `presupposed` is taken to have been told: an anchor, or what "still" asks about.
+    """
+    left = match.unexplained
+    if not left or len(left) > _MOST_PASSED or not (match.pinned or match.related or match.firm):
+        return
+    if not names.isdisjoint(left) or any(term.entities or term.owns or term.slot == "subject" for term in left):
+        return
+    asked = [term for term in left if term.slot == "asked"]
+    rest = [term for term in left if term.slot != "asked"]
+    if presupposed and match.pinned:
+        harmless = all(_is_idle(term) or term.slot == "verb" or _was_said(reading, match, term) for term in rest)
+    elif query.asks == "value" or query.asks == "count":
+        harmless = all(_beside_the_point(reading, query, match, term, sure=not asked) for term in rest)
+    else:
+        harmless = all(_same_thing(reading, match, term) for term in rest)
+    if harmless and all(_is_kind_of_value(reading, match, term) for term in asked):
+        match.score -= _COST * len(rest)
+        match.unexplained = []
+
+
+def _is_idle(term: Term) -> bool:
+    return term.roots.isdisjoint(MEANINGFUL) and not any(map(str.isdigit, term.text))
+
+
+def _was_said(reading: Reading, match: Match, term: Term) -> bool:
+    """Whether it was part of the telling, and is no word for a different fact."""
+    kind = kind_named(term.text)
+    other = (
+        term.root in ATTRIBUTES
+        or role_of(term.text)
+        or (kind and kind.scope)
+        or (term.slot == "verb" and not _is_idle(term))
+    )
+    return not other and term.roots <= reading.told_with(match.edge)
+
+
+def _beside_the_point(reading: Reading, query: Query, match: Match, term: Term, *, sure: bool) -> bool:
+    """Once it is clear what is wanted, the words of its telling may come with it, and so may idle talk."""
+    if (match.firm or (match.related and match.kind)) and _was_said(reading, match, term):
+        return True
+    if not (sure and match.firm and query.asked and _is_idle(term)) or term.in_wh_phrase:
+        return False
+    if term.slot == "verb":  # in the plain past it would be an event of its own: "which car did I crash"
+        return query.tense != "past" or bool(query.at or query.anchor or query.order)
+    beside_asked = any(other.place == term.place + 1 and other.slot == "asked" for other in query.terms)
+    verb_before = any(other.slot == "verb" and other.place < term.place for other in query.terms)
+    return not beside_asked and (term.lead in DETERMINERS or verb_before) and match.edge.relation != "has_contact"
+
+
+def _same_thing(reading: Reading, match: Match, term: Term) -> bool:
+    """For a date or a yes, the thing is named already, and only the verb or a modifier may differ from the telling."""
+    if not match.pinned:
+        return match.firm and term.slot == "modifier" and _was_said(reading, match, term)
+    if term.root in ENDS:
+        return False
+    if term.slot == "verb" and match.edge.kind == "episodic":
+        verb = match.edge.relation.replace("_", " ")
+        return _was_said(reading, match, term) or reading.similarity(term.text, verb) >= _SAME_VERB
+    return _was_said(reading, match, term)
+
+
+def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
+    """Let "which herb" stand for a value that is near it in meaning, once the rest of the question fits."""
+    edge, value = match.edge, match.finding.value.lower()
+    kind = kind_of(words(value))
+    if match.pinned or term.root in ATTRIBUTES or role_of(term.text) or edge.object_type in _NO_KIND:
+        return False
+    if kind and (kind_named(term.text) or not match.related):
+        return False
+    if edge.scope or not match.related:
+        return False
+    wanted = kind_named(term.text)
+    if wanted and wanted.type in ("business", "school") and edge.relation == "works_at" and match.firm:
+        return reading.entity(edge.object_id).named  # "which school employs me"
+    if match.relation.is_open and match.firm and _is_idle(term):
+        return True  # its own verb says enough: "which crops do I grow"
+    if kind and reading.similarity(term.text, kind.nouns[0]) >= _SAME_NOUN:
+        return True
+    return reading.similarity(term.text, value) >= _KIND_OF_VALUE or (
+        _is_idle(term) and _was_said(reading, match, term)
+    )

@@ -1,0 +1,137 @@
+"""What, who, where and how many, from one timeline."""
+
+from __future__ import annotations
+
+import re
+
+from kg_ingest.english.lexicon import NUMBERS, kind_named
+from kg_ingest.words import words
+from kg_memory.answers.people import referents
+from kg_memory.answers.query import Query, Term
+from kg_memory.answers.reading import Finding, Reading
+from kg_memory.answers.result import Result, cite
+from kg_memory.answers.select import Selector
+from kg_memory.answers.spans import in_order
+from kg_memory.answers.vocabulary import CHANGING, NAMING
+from kg_memory.records import Entity
+
+# One number, with a currency before it or a unit after it. "62k" and "2 million" are not bare numbers.
+_AMOUNT = re.compile(
+    r"(?:[^\w\s]|[A-Z]{1,3}\W? ?)?(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?! ?(?:k|m|bn|[ap]m|million|thousand|grand|lakhs?)\b)(?: ?[^\W\d]\D*|%)?"
+)
+_SEVERAL = {"twins": 2, "triplets": 3}
+
+
+def value(reading: Reading, query: Query, findings: list[Finding], selector: Selector) -> Result:
+    picked = selector.pick(findings)
+    if told := [finding for finding in picked if _tells(reading, query, finding)]:
+        return Result.of((_short(query, finding) for finding in told), told)
+    over = [finding for finding in findings if finding.edge.negated or finding.edge.status(reading.now) == "past"]
+    if over and not picked and not selector.timed and not query.order and query.tense in ("present", ""):
+        return Result("none", [], cite(over[-1:]), "None now.")
+    return Result()
+
+
+def _tells(reading: Reading, query: Query, finding: Finding) -> bool:
+    """Whether the value says more than the question did: "a sister" is no answer to who someone's sister is."""
+    entity, edge = reading.entity(finding.value_id), finding.edge
+    if edge.object_type == "amount" and edge.relation.startswith("has_") and finding.forward:
+        return False
+    if entity.named:
+        return True
+    asked = {term.text.removesuffix("s") for term in query.terms}
+    person = entity.type == "person" and finding.forward
+    return not (person or query.says("name", "names", "called") or finding.value.removesuffix("s") in asked)
+
+
+def _short(query: Query, finding: Finding) -> str:
+    """An amount is its bare number, and someone with no name is their role."""
+    edge = finding.edge
+    if not finding.forward:
+        return (
+            finding.value.rpartition("'s ")[2]
+            if any(finding.value.startswith(f"{via.subject}'s ") for via in finding.via)
+            else finding.value
+        )
+    if (edge.object_type == "amount" or query.unit == "amount") and (amount := _AMOUNT.fullmatch(finding.value)):
+        return amount[1].replace(",", "") + (amount[2] or "")
+    return finding.value
+
+
+def identity(reading: Reading, query: Query) -> Result:
+    """What a name stands for: "who is Ana", "what breed is my dog"."""
+    naming = [term for term in query.terms if term.root in NAMING and (term.slot != "subject" or len(query.terms) > 1)]
+    rest = {term for term in query.terms if term not in naming and term.slot != "aside"}
+    if (
+        not rest
+        or query.anchor
+        or not (naming or (query.wh == "who" and query.words[1:2] in (["is"], ["'s"], ["was"])))
+    ):
+        return Result()
+    results = {}
+    for one in referents(reading, query):
+        entity = reading.entity(one.id)
+        links = [edge for edge in reading.into([one.id]) if edge.label and edge.state == "held" and not edge.negated]
+        if rest != one.terms - set(naming) or not links or not (naming or _by_name(entity, rest)):
+            continue
+        nouns = [noun for noun in (links[-1].label, *entity.nouns) if noun not in {term.text for term in query.terms}]
+        nouns = [noun for noun in nouns if not kind_named(noun)] if query.says("breed") else nouns
+        if nouns:
+            results[one.id] = Result("answered", nouns[:1], links[-1:])
+    if len(results) > 1:
+        return Result(
+            "ambiguous", [], [edge for result in results.values() for edge in result.edges], "More than one fits."
+        )
+    return next(iter(results.values()), Result())
+
+
+def _by_name(entity: Entity, terms: set[Term]) -> bool:
+    return entity.named and all(
+        term.entities or term.text in words(entity.name) or term.text in entity.name.lower().split() for term in terms
+    )
+
+
+def count(reading: Reading, query: Query, findings: list[Finding], selector: Selector, *, pinned: bool) -> Result:
+    if query.unit == "times":
+        return _times(reading, query, findings, pinned)
+    picked = selector.pick(findings)
+    singles: set[str] = set()
+    totals: dict[str, int] = {}  # the latest number told, for each kind: "two sons", "a daughter"
+    for finding in picked:
+        entity, number = reading.entity(finding.value_id), _number(finding.value)
+        if finding.edge.object_type == "amount" or (number and not entity.named):
+            if number is None:
+                return Result()
+            totals[finding.edge.label] = number
+        elif not entity.named and finding.value.endswith("s") and not finding.value.endswith("ss"):
+            return Result()  # "hens" says that there are some, and not how many
+        else:
+            singles.add(finding.edge.id if finding.edge.kind == "episodic" else finding.value_id)
+    if total := max(sum(totals.values()), len(singles)):
+        return Result.of([str(total)], picked, f"{total}.")
+    over = [finding for finding in findings if finding.edge.negated or finding.edge.end]
+    return Result.of(["0"], over, "None.") if over and not selector.timed else Result()
+
+
+def _times(reading: Reading, query: Query, findings: list[Finding], pinned: bool) -> Result:
+    """How often something happened, or how often a value changed."""
+    ordered = [finding for finding in in_order(findings) if finding.edge.status(reading.now) != "planned"]
+    if not ordered:
+        return Result()
+    edge = ordered[0].edge
+    changes = (
+        edge.kind != "episodic"
+        and (not pinned or edge.object_type == "date")
+        and any(term.root in CHANGING for term in query.terms)
+    )
+    counted = ordered[changes:]
+    if period := query.at:
+        counted = [
+            finding for finding in counted if finding.edge.start and period.start <= finding.edge.start.at < period.end
+        ]
+    return Result.of([str(len(counted))], ordered, f"{len(counted)} time{'' if len(counted) == 1 else 's'}.")
+
+
+def _number(text: str) -> int | None:
+    first = text.partition(" ")[0].lower().replace(",", "")
+    return int(first) if first.isdecimal() and len(first) < 10 else _SEVERAL.get(first, NUMBERS.get(first))
