@@ -117,7 +117,7 @@ def link(view: View, edge: Edge) -> Link:
         label=denial + label,
         past_label=denial + past,
         timeline=edge.timeline,
-        topic=topic,
+        topic=topic.removeprefix("has "),
         began=in_words(edge.start) or "not known",
         ended=in_words(edge.end),
         said=edge.first_said.date(),

@@ -8,15 +8,18 @@ export function makeAxis(links, today) {
   const dated = links.flatMap((link) => [link.said, ...link.stretches.flatMap(({ start, end }) => [start, end])]);
   const days = [...new Set([today, ...dated])].filter(Boolean).map(dayNumber).sort((a, b) => a - b);
   const now = dayNumber(today);
-  const spare = Math.floor(days.length / 10);
-  const [early, late] = [Math.min(days[spare], now), Math.max(days.at(-1 - spare), now)];
-  const core = Math.max(late - early, 180);
   const [first, last] = [days[0], days.at(-1)];
+  const early = Math.min(days[Math.floor(days.length / 10)], now);
+  const core = Math.max(now - early, 180);
+  const near = Math.max(core / 4, 730); // what lies further out than this is squeezed
+  const margin = Math.max(last - Math.min(first, now - core), 180) / 12;
   const knots = [
-    ...(early - first > core / 2
+    ...(early - first > 2 * near
       ? [[first - (early - first) / 4, 0], [early - core / 20, SQUEEZED]]
-      : [[Math.min(first, late - core) - core / 14, 0]]),
-    ...(last - late > core / 2 ? [[late + core / 10, 1 - SQUEEZED], [last + core / 4, 1]] : [[last + core / 9, 1]]),
+      : [[Math.min(first, now - core) - Math.min(margin, near / 2), 0]]),
+    ...(last - now > 2 * near
+      ? [[now + core / 6, 1 - 2 * SQUEEZED], [last + (last - now) / 2, 1]]
+      : [[last + Math.min(margin * 1.3, near / 1.5), 1]]),
   ];
   knots[0][0] = Math.max(knots[0][0], dayNumber("0100-01-01"));
   knots.at(-1)[0] = Math.min(knots.at(-1)[0], dayNumber("8999-12-31"));

@@ -1,9 +1,9 @@
 // The chosen entity: its facts in words, grouped by how they stand on the slider's day.
 
 import { lookOn } from "./days.js";
-import { count, el } from "./dom.js";
+import { count, el, fill } from "./dom.js";
 import { FAMILIES } from "./families.js";
-import { actionButton, closeButton, factLine } from "./parts.js";
+import { actionButton, closeButton, factLine, swap, warning } from "./parts.js";
 import { view } from "./state.js";
 
 const GROUPS = {
@@ -34,11 +34,16 @@ export function entityPanel(scene, entity, { onFact, onCentre, onClose }) {
 }
 
 export function proposalsPanel({ total, facts }, { approve, forget }) {
-  const card = (fact) => el("div.proposal", {},
-    el("p", { dir: "auto" }, fact.text),
-    el("p.small", {}, [fact.dates, `${Math.round(fact.confidence * 100)}% confident`].filter(Boolean).join(" · ")),
-    el("div.actions", {},
-      actionButton("button.primary", "Approve", () => approve(fact.id), "approve"),
-      actionButton("button", "Forget", () => forget(fact.id), "reject")));
+  const card = (fact) => {
+    const place = el("div");
+    const back = () => swap(place, buttons());
+    const buttons = () => el("div.actions", {},
+      actionButton("button.primary", "Approve", () => approve(fact.id)),
+      el("button", { "data-first": true, onclick: () => swap(place, warning(() => forget(fact.id), back)) }, "Forget"));
+    return el("div.proposal", {},
+      el("p", { dir: "auto" }, fact.text),
+      el("p.small", {}, [fact.dates, `${Math.round(fact.confidence * 100)}% confident`].filter(Boolean).join(" · ")),
+      fill(place, buttons()));
+  };
   return total > 0 && el("div.proposals", {}, el("h3", {}, `${count(total, "fact")} to approve`), facts.map(card));
 }

@@ -2,7 +2,7 @@
 
 import { inWords } from "./days.js";
 import { count, el, fill } from "./dom.js";
-import { LOOKS, actionButton, closeButton, factLine } from "./parts.js";
+import { LOOKS, actionButton, closeButton, factLine, swap, warning } from "./parts.js";
 
 const STATUS = {
   current: "True now", past: "Past", planned: "Planned", unconfirmed: "Planned, not confirmed",
@@ -45,19 +45,14 @@ function quote({ said, speaker, before, words, after }) {
 
 function controls(link, { update, hide, restore, forget }) {
   const place = el("div.controls");
-  const swap = (...children) => fill(place, ...children).querySelector("[data-first]").focus();
-  const cancel = (first) => el("button", { type: "button", "data-first": first, onclick: () => swap(buttons()) }, "Cancel");
+  const back = () => swap(place, buttons());
 
   const buttons = () => el("div.actions", {},
-    el("button", { "data-first": true, onclick: () => swap(editor()) }, "Edit"),
+    el("button", { "data-first": true, onclick: () => swap(place, editor()) }, "Edit"),
     link.hidden
       ? actionButton("button", "Use again", () => restore(link.id), "use")
       : actionButton("button", "Stop using", () => hide(link.id), "use"),
-    el("button.danger", { onclick: () => swap(warning()) }, "Forget"));
-
-  const warning = () => el("div.warning", {},
-    el("p", {}, "Erase this fact and the words that it came from? This cannot be undone."),
-    el("div.actions", {}, actionButton("button.primary.danger", "Forget for good", () => forget(link.id)), cancel(true)));
+    el("button.danger", { onclick: () => swap(place, warning(() => forget(link.id), back)) }, "Forget"));
 
   const editor = () => {
     const choice = (value, label, hint) => el("label.choice", {},
@@ -75,7 +70,7 @@ function controls(link, { update, hide, restore, forget }) {
         el("input", { name: "text", required: true, autocomplete: "off", dir: "auto", "data-first": true, placeholder: "In a sentence" })),
       choice("change", "It changed", "The old fact stays in the past."),
       choice("correction", "It was never true", "The old fact is retracted."),
-      el("div.actions", {}, el("button.primary", {}, "Save"), cancel()));
+      el("div.actions", {}, el("button.primary", {}, "Save"), el("button", { type: "button", onclick: back }, "Cancel")));
   };
 
   return fill(place, buttons());

@@ -17,11 +17,19 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
     container, style: graphStyle(), minZoom: 0.15, maxZoom: 2.5,
     autoungrabify: true, autounselectify: true, boxSelectionEnabled: false,
   });
-  let scene, day, box, places, cursor;
+  let scene, day, box, places, cursor, room;
   let steered = false; // once the user has moved the camera, it moves only to show what they ask for
   const narrow = () => container.clientWidth < 560;
 
+  function resized() {
+    const before = room;
+    room = `${container.clientWidth} ${container.clientHeight}`;
+    if (room !== before) cy.resize();
+    return room !== before;
+  }
+
   function show(next, on) {
+    resized();
     const first = !scene?.links.length;
     if (scene?.centre !== next.centre) steered = false;
     scene = next;
@@ -99,10 +107,10 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
   }
 
   function fit(moving, least = narrow() ? 0.8 : READABLE) {
-    const room = { x: cy.width() - 2 * PADDING, y: cy.height() - 2 * PADDING };
-    const zoom = Math.max(Math.min(room.x / box.width, room.y / box.height, 1.2), least);
+    const free = { x: cy.width() - 2 * PADDING, y: cy.height() - 2 * PADDING };
+    const zoom = Math.max(Math.min(free.x / box.width, free.y / box.height, 1.2), least);
     // Where the whole does not fit, the centre stays in sight.
-    const slack = (along, size) => Math.max(size - room[along] / zoom, 0) / 2;
+    const slack = (along, size) => Math.max(size - free[along] / zoom, 0) / 2;
     const toward = (along, size, goal) => box[along] + Math.max(-slack(along, size), Math.min(slack(along, size), goal - box[along]));
     look(zoom, { x: toward("x", box.width, 0), y: toward("y", box.height, 0) }, moving);
   }
@@ -165,14 +173,7 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
     steered = false;
     fit(true, cy.minZoom());
   };
-  let size;
-  new ResizeObserver(() => {
-    const before = size;
-    size = `${container.clientWidth} ${container.clientHeight}`;
-    if (!scene?.links.length || !container.clientWidth || size === before) return;
-    cy.resize();
-    show(scene, day);
-  }).observe(container);
+  new ResizeObserver(() => scene && container.clientWidth && resized() && show(scene, day)).observe(container);
 
   function focus(id) {
     if (!places.has(id)) return;

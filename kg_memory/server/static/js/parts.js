@@ -1,6 +1,6 @@
 // Pieces that several panels share.
 
-import { el, icon } from "./dom.js";
+import { el, fill, icon } from "./dom.js";
 
 /** One fact in a list, as a button that opens it. */
 export function factLine(fact, onFact, look) {
@@ -28,4 +28,15 @@ export function actionButton(selector, label, work, key = label) {
     button.ariaBusy = null;
   };
   return button;
+}
+
+/** Replaces a row of controls, and takes the keyboard's focus along. */
+export const swap = (place, content) => fill(place, content).querySelector("[data-first]").focus();
+
+export function warning(forget, cancel) {
+  return el("div.warning", {},
+    el("p", {}, "Erase this fact and the words that it came from? This cannot be undone."),
+    el("div.actions", {},
+      actionButton("button.primary.danger", "Forget for good", forget),
+      el("button", { "data-first": true, onclick: cancel }, "Cancel")));
 }

@@ -10,14 +10,16 @@ const day = (text) => (isDay(text) ? text : null);
 
 function read() {
   const address = new URLSearchParams(location.hash.slice(1));
+  const all = (name) => address.getAll(name).filter((text) => text.trim());
+  const id = (name) => all(name).findLast((text) => /^[\w~]+$/.test(text)) ?? null;
   return {
     on: day(address.get("on")),
     known: day(address.get("known")),
-    centre: address.get("centre"),
-    entity: address.get("entity"),
-    fact: address.get("fact"),
-    opened: address.getAll("opened").slice(-MOST_IDS),
-    relations: address.getAll("relations"),
+    centre: id("centre"),
+    entity: id("entity"),
+    fact: id("fact"),
+    opened: all("opened").slice(-MOST_IDS),
+    relations: all("relations"),
     limit: Math.min(Math.max(parseInt(address.get("limit")) || PAGE, PAGE), MOST),
   };
 }
