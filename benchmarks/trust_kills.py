@@ -8,48 +8,66 @@ writes and extracts. At the end one more process finishes the queue. Exits with 
 
 import argparse
 import json
+import multiprocessing
 import random
-import subprocess
+import signal
 import sys
 import tempfile
 import time
 import uuid
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import count
 
-from kg_memory import Memory
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.english.extractor import EnglishExtractor
+from kg_ingest.extractor import Turn
+from kg_memory import Config, Memory
 
 
 def town(number):
     return "Tarn" + "".join("bcdfghjklm"[int(digit)] + "a" for digit in f"{number:07}")
 
 
-def write(settings, user, first):
+def write(settings, extractor, user, first, pipe):
     memory = Memory(**settings)
-    memory.add("I like tea.", user_id=f"{user}-warm")  # loads the models, so that the kill falls on real work
+    memory._engine._parts["extractor"] = extractor
+    memory.add("I like tea.", user_id=f"{user}-warm")  # loads the embedder, so that the kill falls on real work
     for number in count(first):
         memory.add_async(f"I live in {town(number)}.", user_id=user)
-        print(number, flush=True)
-        time.sleep(0.01)
+        pipe.send(number)
+        time.sleep(0.02)
 
 
-def kill_one(settings, user, round_):
-    command = [sys.executable, __file__, "--settings", json.dumps(settings), "--write", user, str(round_ * 10_000)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        first = process.stdout.readline()
+def kill_writers(settings, extractor, user, rounds):
+    """Forked, so that each starts with the parser loaded. Gives the messages that each had acknowledged."""
+    forking, writers = multiprocessing.get_context("fork"), []
+    for round_ in rounds:
+        ours, theirs = forking.Pipe(duplex=False)
+        process = forking.Process(target=write, args=(settings, extractor, user, round_ * 10_000, theirs), daemon=True)
+        process.start()
+        theirs.close()
+        writers.append((process, ours, []))
+    for round_, (process, pipe, numbers) in zip(rounds, writers, strict=True):
+        numbers.append(pipe.recv())
         time.sleep(random.Random(round_).uniform(0, 0.3))
         process.kill()
-        lines = [first, *process.stdout]
-    if not first:
-        sys.exit("A writer stopped by itself.")
-    return [int(line) for line in lines if line.endswith("\n")]
+        process.join()
+        if process.exitcode != -signal.SIGKILL:
+            sys.exit("A writer stopped by itself.")
+        with suppress(EOFError):
+            while True:
+                numbers.append(pipe.recv())
+    return [numbers for _, _, numbers in writers]
 
 
 def measure(settings, kills):
     user = f"kills-{uuid.uuid4().hex[:8]}"
-    with ThreadPoolExecutor(2) as pool:
-        rounds = list(pool.map(lambda round_: kill_one(settings, user, round_), range(kills)))
+    extractor, rounds = EnglishExtractor(Catalogue.load(), None, Config().cache_dir), []
+    extractor.extract([Turn("user", "I moved to Turin last week.", datetime.now(UTC))])
+    for first in range(0, kills, 2):
+        rounds += kill_writers(settings, extractor, user, range(first, min(first + 2, kills)))
     with Memory(**settings) as memory:
         left = memory.stats(user).pending
         memory.flush()
@@ -73,9 +91,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--settings", type=json.loads, help="Memory's settings as JSON. The default is a scratch file.")
-    parser.add_argument("--write", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.write:
-        write(options.settings, options.write[0], int(options.write[1]))
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(measure(options.settings or {"db_path": f"{folder}/memory.db"}, options.kills))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from datetime import UTC, tzinfo
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -53,13 +55,16 @@ class Config(BaseSettings):
     llm_summaries: bool = True
 
     def __init__(self, **settings: Any) -> None:
+        for name in settings.keys() - type(self).model_fields.keys():
+            near = "".join(f" Did you mean {other}?" for other in get_close_matches(name, type(self).model_fields, 1))
+            raise InvalidInputError(f"Setting {name}: there is no such setting.{near}")
         if settings.get("db_path") is not None:
             settings.setdefault("neo4j_uri", None)  # a file named here wins over a server in the environment
         try:
             super().__init__(**settings)
         except ValidationError as error:
             first = error.errors()[0]
-            reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+            reason = first["msg"].removeprefix("Value error, ")
             raise InvalidInputError(f"Setting {first['loc'][0]}: {reason}.") from None  # the cause may hold a secret
         except ValueError as error:
             raise InvalidInputError(f"Settings: {error}") from None
@@ -82,4 +87,21 @@ class Config(BaseSettings):
     @field_validator("db_path", "relations_file", "cache_dir", "embedding_dir")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+        if path is not None and "\0" in str(path):
+            raise ValueError("a path cannot hold a NUL")
+        return path and Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for "~unknown"
+
+    @field_validator("db_path", "neo4j_uri", mode="before")
+    @classmethod
+    def _not_blank(cls, value: object) -> object:
+        if isinstance(value, str) and not value.strip():
+            raise ValueError("it is empty; name a store, or pass None")
+        return value
+
+    @field_validator("embedder")
+    @classmethod
+    def _can_embed(cls, embedder: Any) -> Any:
+        named = isinstance(getattr(embedder, "name", None), str)
+        if embedder is not None and not (named and callable(getattr(embedder, "embed", None))):
+            raise ValueError("it must have a `name` and an `embed(texts)` method")
+        return embedder

@@ -91,7 +91,10 @@ def pair_key(targets: Sequence[str]) -> str:
 
 
 def proposals(engine: Engine, user_id: str) -> list[Fact]:
-    log = Log(user_id, engine.catalogue, engine.store.reader(user_id).entries())
+    reader = engine.store.reader(user_id)
+    if not reader.head().notes.get("awaiting"):
+        return []
+    log = Log(user_id, engine.catalogue, reader.entries())
     return [edge.fact(engine.now(user_id)) for edge in proposed(log, set(log.awaiting))]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from kg_ingest.claims import Claim
 from kg_ingest.extractor import Extraction, FailedCallError, Turn
 from kg_memory import control, masking
 from kg_memory.arguments import storable
@@ -101,7 +102,7 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode], *, again:
                 extractor=engine.extractor.version, awaiting=engine.config.require_approval,
             )
             for n, claim in enumerate(extraction.claims.get(place, ()))
-            if not (claim.object and PLACEHOLDERS.fullmatch(f"[{claim.object.text.strip('[]')}]"))
+            if has_words(claim)
         ]  # fmt: skip
     keeps = engine.config.store_episodes and not again
     if extraction.summary.strip() and keeps:
@@ -109,6 +110,11 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode], *, again:
     searchable = lesson.episodes + lesson.summary if keeps else []
     lesson.vectors = engine.recaller.encode_episodes(searchable) | engine.claim_vectors(lesson.entries)
     return lesson
+
+
+def has_words(claim: Claim) -> bool:
+    """False when the claim's value is only the mark of what was masked."""
+    return not (claim.object and PLACEHOLDERS.fullmatch(f"[{claim.object.text.strip('[]')}]"))
 
 
 def extract(engine: Engine, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:

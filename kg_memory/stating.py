@@ -15,9 +15,11 @@ from kg_memory import learning, listing
 from kg_memory.arguments import MAX_NAME, MAX_VALUE, checked_text
 from kg_memory.engine import Engine
 from kg_memory.errors import InvalidInputError
-from kg_memory.records import Entry, make_id
+from kg_memory.log import entry_ids
+from kg_memory.records import Edge, Entry, make_id
 from kg_memory.results import Changes, Skipped
 from kg_memory.stores.protocol import Batch
+from kg_memory.view import View
 from kg_memory.writer import Writing
 
 _OWNER_WORDS = ("i", "me", "myself", "user", "the user")
@@ -91,12 +93,16 @@ def add_entries(engine: Engine, user_id: str, entries: Sequence[Entry]) -> Chang
 def update(
     engine: Engine, user_id: str, fact_id: str, text: str, correction: bool, observed_at: TimeLike | None
 ) -> Changes:
-    target, said = listing.edge(engine.store.reader(user_id), fact_id), _said(engine, user_id, observed_at)
-    text = engine.redact(checked_text(text, "text", MAX_VALUE).strip())
-    extraction = learning.extract(engine, [Turn("user", text, said)])
-    found = extraction.claims.get(0, [])
+    reader, said = engine.store.reader(user_id), _said(engine, user_id, observed_at)
+    target, text = listing.edge(reader, fact_id), engine.redact(checked_text(text, "text", MAX_VALUE).strip())
+    # "I" is whoever told the fact, which in a group need not be the owner.
+    speaker = next((entry.speaker for entry in reader.entries(ids=entry_ids(target.claim_ids[:1]))), None)
+    extraction = learning.extract(engine, [Turn("user", text, said, speaker or "")])
+    found = [claim for claim in extraction.claims.get(0, []) if learning.has_words(claim)]
+    said = max(said, target.first_said if observed_at else target.last_said)  # a claim can only point back
+    view = View(user_id, reader, engine.catalogue, said, speaker=speaker)
     pinned = {"target": target.claim_ids[0], "correction": correction, "span": None, "confidence": 1.0}
-    rival = next((claim for claim in found if claim.relation == target.relation and _names_a_value(claim)), None)
+    rival = next((claim for claim in found if _takes_the_place(claim, target, view)), None)
     if rival:
         # A corrected value inherits the dates of the wrong one; a changed one begins now.
         aspect = Aspect.HOLDS if correction and not rival.start else rival.aspect
@@ -109,7 +115,13 @@ def update(
     if not found:
         claims.append(Claim(relation="note", object=Mention(name=text, type="sentence"), confidence=1.0))
     entries = [
-        Entry(id=make_id("f", secrets.token_hex()), observed_at=said, recorded_at=datetime.now(UTC), claim=claim)
+        Entry(
+            id=make_id("f", secrets.token_hex()),
+            observed_at=said,
+            recorded_at=datetime.now(UTC),
+            claim=claim,
+            speaker=speaker,
+        )
         for claim in claims
     ]
     vectors = engine.claim_vectors(entries)
@@ -134,8 +146,17 @@ def _append(engine: Engine, writing: Writing, entries: Sequence[Entry], vectors:
     return learning.reported(engine, writing, writing.commit(batch), new).model_copy(update={"skipped": skipped})
 
 
-def _names_a_value(claim: Claim) -> bool:
-    return claim.object is not None and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN)
+def _takes_the_place(claim: Claim, target: Edge, view: View) -> bool:
+    """Whether the claim gives the same subject a value for the same relation. A denial has none to replace."""
+    if target.negated or claim.object is None or claim.aspect not in (Aspect.HOLDS, Aspect.BEGAN):
+        return False
+    subject = claim.subject
+    same = (
+        view.me == target.subject_id
+        if subject.speaker
+        else not subject.name or target.subject_id in listing.entity_ids(view, subject.name)
+    )
+    return same and claim.relation == target.relation and claim.scope in ("", target.scope)
 
 
 def _mention(name: str, user_id: str, type_: str = "") -> Mention:

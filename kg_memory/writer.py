@@ -133,7 +133,7 @@ class Writing:
         else:
             self.tx.apply(replace(batch, notes=self.notes))
             return Difference()
-        self.notes["rules"] = self._rules
+        self.notes |= {"rules": self._rules, "awaiting": len(self.log.awaiting)}
         self._store(batch, difference, self.log, touched)
         return difference
 

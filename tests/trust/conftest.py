@@ -48,7 +48,7 @@ class Person:
     def says(self, *messages, **options):
         self._year += 1
         options.setdefault("observed_at", date(self._year, 3, 1))
-        turns = [{"role": "assistant", "content": m[2:]} if m.startswith("> ") else m for m in messages]
+        turns = [{"role": "assistant", "content": m[2:]} if str(m).startswith("> ") else m for m in messages]
         return self.memory.add(turns, user_id=self.id, **options)
 
     def facts(self):
