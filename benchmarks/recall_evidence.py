@@ -30,7 +30,6 @@ ABLATIONS = {
     "without dates": {"said_then": 0},
     "without context": {"window": 0, "reply": 0, "sequel": 0, "sitting": 0},
     "without speakers and roles": {"speaker": 0, "assistant": 0},
-    "without feedback": {"feedback": 0},
     "without importance": {"telling": 0},
     "without the relevance bar": {"selective": False},
 }

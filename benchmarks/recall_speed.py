@@ -10,6 +10,7 @@ import argparse
 import json
 import multiprocessing
 import resource
+import sqlite3
 import subprocess
 import sys
 import time
@@ -21,6 +22,8 @@ from pathlib import Path
 import numpy as np
 import recall_data
 
+from kg_ingest.extractor import Extraction
+from kg_ingest.words import words
 from kg_memory import Config, Memory
 from kg_memory.recall.embedder import LocalEmbedder
 
@@ -42,6 +45,20 @@ def fill(memory, user, texts):
             rates.append(count / (time.perf_counter() - started))
             started, count = time.perf_counter(), 0
     return rates
+
+
+class NoClaims:
+    version = "none"
+
+    def extract(self, turns, context=()):
+        return Extraction()
+
+
+def fill_unparsed(path, texts):
+    """Parsing is four fifths of a fill, and recombined sentences mostly repeat facts that are there already."""
+    with Memory(db_path=path) as memory:
+        memory._engine._parts["extractor"] = NoClaims()
+        fill(memory, USER, texts)
 
 
 def timed(work):
@@ -82,19 +99,20 @@ def race(contenders, queries):
     return times
 
 
-def crowded(memory, samples):
-    """The same user among 999 others, who have all been read, and one whose node has 5,000 more edges."""
-    texts = recall_data.messages(samples, BASE)
+def crowded(memory, texts):
+    """The same user among 999 others with three messages each, who have all been read."""
+    memory._engine._parts["extractor"] = NoClaims()
     for number in range(999):
-        fill(memory, f"other-{number}", texts[number * 10 : number * 10 + 10])
+        fill(memory, f"other-{number}", texts[number * 3 : number * 3 + 3])
         memory.recall("warm up", user_id=f"other-{number}")
     return reader(memory)
 
 
-def with_hub(memory, samples):
-    words = sorted({word for text in recall_data.messages(samples, BASE) for word in text.lower().split()})
-    for word in words[len(memory.get_all(USER, relation="collects")) : 5000]:
-        memory.add_fact("me", "collects", f"{word} {words.index(word)}", user_id=USER)
+def with_hub(memory, texts):
+    """The same user with 5,000 more edges on their own node."""
+    things = sorted({" ".join(words(text)[-2:]) for text in texts} - {""})
+    for thing in things[len(memory.get_all(USER, relation="hoards")) : 5000]:
+        memory.add_fact("me", "hoards", thing, user_id=USER)
     return reader(memory)
 
 
@@ -108,8 +126,6 @@ def after_write(memory):
 
 
 def copy(source, target):
-    import sqlite3
-
     if not target.exists():
         with sqlite3.connect(source) as old, sqlite3.connect(target) as new:
             old.backup(new)
@@ -174,6 +190,7 @@ def main():
     parser.add_argument("file", type=Path, help="LoCoMo, as JSON")
     parser.add_argument("--work", type=Path, required=True, help="a folder in which the stores are kept")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000], help="besides 10,000")
+    parser.add_argument("--parsed", type=int, metavar="N", help="extract facts from only the first N messages")
     parser.add_argument("--queries", type=int, default=500)
     parser.add_argument("--neo4j", metavar="URI", help="a scratch server; its password is KG_MEMORY_NEO4J_PASSWORD")
     parser.add_argument("--peers", metavar="PYTHON", help="an environment with mem0, memvara and this project")
@@ -187,8 +204,9 @@ def main():
     with ExitStack() as stack:
         for size, path in paths.items():
             memory = stack.enter_context(Memory(db_path=path))
-            if rates := fill(memory, USER, texts[:size]):
+            if rates := fill(memory, USER, texts[: min(size, args.parsed or size)]):
                 print(f"ingest to {size:,}: {rates[0]:.0f} a second at first, {rates[-1]:.0f} in the last thousand")
+            fill_unparsed(path, texts[:size])
             contenders[f"embedded, {size:,}"] = reader(memory)
             if (share := hnsw_recall(memory, queries)) is not None:
                 print(f"HNSW recall@10 at {size:,}: {share:.3f}")
@@ -196,8 +214,8 @@ def main():
         def variant(name):
             return stack.enter_context(Memory(db_path=copy(paths[BASE], args.work / f"{name}.db")))
 
-        contenders["among 1,000 users"] = crowded(variant("crowd"), samples)
-        contenders["with a hub of 5,000"] = with_hub(variant("hub"), samples)
+        contenders["among 1,000 users"] = crowded(variant("crowd"), texts)
+        contenders["with a hub of 5,000"] = with_hub(variant("hub"), texts[:BASE])
         (args.work / "written.db").unlink(missing_ok=True)
         contenders["straight after a write"] = after_write(variant("written"))
         if args.neo4j:

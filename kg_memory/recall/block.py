@@ -101,7 +101,7 @@ class Block:
             slot = int(ranking.slots[place])
             episode, text = messages.episodes[slot], None
             day = episode.observed_at.date().isoformat()
-            note = caveat(episode, self._graph, self._view.now)
+            note = caveat(episode, self._graph, self._view)
             room = (
                 self.left - (0 if day in days else self._count(said_heading(day))) - (self._count(note) if note else 0)
             )
@@ -122,6 +122,9 @@ class Block:
 
     def _printed(self, edge: Edge) -> tuple[Fact, str, int]:
         known, now = self._graph.printed.get(edge.id), self._view.now
+        if self._view.as_of:
+            line = fact_line(fact := edge.fact(now), then=True)
+            return fact, line, self._count(line)
         if known is None or known[0].status != edge.status(now) or edge.state != "held":
             line = fact_line(fact := edge.fact(now))
             known = self._graph.printed[edge.id] = fact, line, self._count(line)

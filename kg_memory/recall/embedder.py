@@ -32,7 +32,7 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
-    """MiniLM, quantized. Its tokenizer also counts the tokens of a block, so each part loads on its own, once a process."""
+    """MiniLM, quantized. Its tokenizer also counts the tokens of a block, so each part loads alone, once a process."""
 
     name = EMBEDDING_MODEL
 

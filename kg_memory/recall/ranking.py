@@ -18,7 +18,6 @@ from kg_memory.recall.weights import Weights
 FLOOR, SURE = 0.15, 0.42
 _FEW, _DOUBLING = 4, 0.03  # rows that pass up to SURE, and the further match that doubles them
 _NOISE_RANK = 60  # what this many turns match as well says nothing of their neighbours
-_FEEDBACK_HITS = 8
 _THAT_DAY = 0.55  # the match of whatever was said at a time that the query names
 _NEAR = 7 * DAY
 _HALF_LIFE = 180 * DAY
@@ -82,17 +81,11 @@ def rank(
     if spans:
         likely = best(match + dates, count // 2)
         dates[likely] += [w.about_then * messages.speaks_of(slot, spans) for slot in slots[likely].tolist()]
-    feedback: Scores = np.zeros(len(slots))
-    if w.feedback and w.meaning and lift.any():
-        leaders = best(match + speaker, _FEEDBACK_HITS)
-        if (leaders := leaders[lift[leaders] > 0]).size:
-            feedback = w.feedback * messages.vectors.likeness(slots[leaders], slots)
 
     parts = {
         "meaning": w.own * meaning,
         "words": w.own * words,
         "context": context,
-        "feedback": feedback,
         "graph": w.source * graph,
         "dates": dates,
         "speaker": speaker,

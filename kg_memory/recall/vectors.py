@@ -96,19 +96,6 @@ class Vectors:
             scores = np.maximum(scores - probe.baseline, 0) / (1 - probe.baseline)
         return scores if starts is None else np.maximum.reduceat(scores, starts)
 
-    def likeness(self, leaders: Slots, slots: Slots) -> Scores:
-        """Each slot's cosine with what sets the leaders apart from the rest of these slots."""
-        if self._rows == 1:
-            return np.zeros(len(slots))
-        direction = self._mean(leaders) - self._mean(slots[:: 1 + len(slots) // 48])
-        code = (direction * (127 / max(np.abs(direction).max(), 1e-9))).astype(np.int8)
-        return self.cosines(Probe(code), slots)
-
-    def _mean(self, slots: Slots) -> Scores:
-        rows = self._first[slots]
-        mean: Scores = self._scales[rows] @ self._codes.take(rows, axis=0).astype(np.float32) / len(rows)
-        return mean
-
     @property
     def size(self) -> int:
         """Bytes, roughly."""

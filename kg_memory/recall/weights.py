@@ -22,15 +22,14 @@ class Weights:
     reply: float = 0.2  # the match of the question that it answers
     sequel: float = 0.1  # the match of the turn two before, which is usually the same speaker's
     sitting: float = 0.5  # the best match of its session that day
-    feedback: float = 0.15  # likeness to the best hits
 
     speaker: float = 0.28  # said by someone whom the query names
-    assistant: float = 0.35  # off an assistant's turn; onto it, if the query asks what the assistant said
+    assistant: float = 0.45  # off an assistant's turn; onto it, if the query asks what the assistant said
     telling: float = 1.0  # scales `Messages.telling`
     recency: float = 0.02
 
     said_then: float = 0.5  # said on or near a date that the query names
     about_then: float = 0.14  # speaks of that date
 
-    source: float = 0.2  # the score of a fact that came from it
+    source: float = 0.3  # the score of a fact that came from it
     graph: float = 1.0  # scales what a fact gains from the entities and facts next to it

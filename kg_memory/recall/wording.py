@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from datetime import datetime
 
 from kg_ingest.dates import resolve_relative
 from kg_ingest.periods import wall
@@ -11,8 +10,9 @@ from kg_memory.recall.encoding import sentences
 from kg_memory.recall.facts import Facts
 from kg_memory.recall.lexicon import terms
 from kg_memory.recall.markup import label, one_line
-from kg_memory.records import Edge
+from kg_memory.records import Bound, Edge
 from kg_memory.results import Episode, Fact
+from kg_memory.view import View
 
 DOUBTFUL = 0.6
 _STATUS_MARKS = {"planned": "planned", "unconfirmed": "planned, unconfirmed", "cancelled": "plan cancelled"}
@@ -24,8 +24,10 @@ def marks(fact: Fact | Edge, status: str) -> list[str]:
     return [word for word in (mark, "doubtful" if fact.confidence < DOUBTFUL else None) if word]
 
 
-def fact_line(fact: Fact) -> str:
-    return f"- {one_line(fact.text)} ({'; '.join([fact.dates or 'undated', *marks(fact, fact.status)])})"
+def fact_line(fact: Fact, *, then: bool = False) -> str:
+    """With `then` the reader has asked about a time at which it held, and for that time it is not outdated."""
+    noted = marks(fact, "current" if then and fact.status == "past" else fact.status)
+    return f"- {one_line(fact.text)} ({'; '.join([fact.dates or 'undated', *noted])})"
 
 
 def message_line(episode: Episode, owner: str, text: str) -> str:
@@ -37,7 +39,7 @@ def message_line(episode: Episode, owner: str, text: str) -> str:
     return f"- {label(name)}: {resolve_relative(one_line(text), episode.observed_at)}"
 
 
-def caveat(episode: Episode, facts: Facts, now: datetime) -> str:
+def caveat(episode: Episode, facts: Facts, view: View) -> str:
     """What has become of a message's facts since it was said, so that its words are not taken as current."""
     notes = ["later corrected"] if facts.corrected.get(episode.id) else []
     for slot in facts.closed.get(episode.id, ()):
@@ -45,9 +47,15 @@ def caveat(episode: Episode, facts: Facts, now: datetime) -> str:
         first = edge.sources[0] == episode.id  # a later source may be the very message that ended it
         if edge.state == "cancelled" and first:
             notes.append(f"plan cancelled: {label(edge.object)}")
-        elif edge.end and edge.status(now) == "past" and (first or said < edge.end.at):
+        elif edge.end and _over(edge, edge.end, view) and (first or said < edge.end.at):
             notes.append(f"outdated: {'not ' * edge.negated}{label(edge.object)}")
     return f" [{'; '.join(sorted(set(notes)))}]" if notes else ""
+
+
+def _over(edge: Edge, end: Bound, view: View) -> bool:
+    if view.as_of:
+        return end.at < view.as_of.end and not edge.overlaps(view.as_of)
+    return edge.status(view.now) == "past"
 
 
 def excerpt(text: str, wanted: Collection[str], characters: int) -> str:

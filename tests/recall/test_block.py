@@ -41,12 +41,12 @@ def test_a_block_is_led_by_the_profile_and_marks_what_is_outdated(memory):
 
 def test_as_of_and_known_at_hold_for_facts_and_messages(memory):
     moves(memory)
-    memory.add("The flat is damp.", user_id="u", observed_at="2026-01-20")
+    memory.add("I live in London. The flat is damp.", user_id="u", observed_at="2026-01-20")
     memory.add("The new flat is sunny.", user_id="u", observed_at="2026-03-20")
     for past in ({"as_of": "2026-02"}, {"known_at": "2026-02"}):
         block = recall(memory, "Where do I live, and what is the flat like?", **past).block
         assert "London" in block and "damp" in block
-        assert "Paris" not in block and "sunny" not in block
+        assert "Paris" not in block and "sunny" not in block and "outdated" not in block
 
 
 def test_a_plan_is_marked_and_enters_the_profile_when_its_date_has_passed(embedded):
