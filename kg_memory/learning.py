@@ -88,7 +88,11 @@ def study(engine: Engine, user_id: str, episodes: list[StoredEpisode], *, again:
     if engine.llm:
         view = engine.view(user_id)
         extraction = engine.llm.decide(
-            view, turns, extraction, lambda text: engine.recaller.search(view, text, 20, None)
+            view,
+            turns,
+            extraction,
+            lambda text: engine.recaller.search(view, text, 20, None),
+            before=first if again else 0,
         )
     recorded, asking = datetime.now(UTC), {place for place, _ in extraction.forget_requests}
     lesson = Lesson([], extraction)

@@ -115,7 +115,9 @@ class Reads:
 
         recalled, usage = self._engine.recaller.recall(view, question, ANSWER_BUDGET), Counter[str]()
         try:
-            return self._engine.llm.answer(view, question, recalled, usage) or found
+            return self._engine.llm.answer(view, question, recalled, usage) or found.model_copy(
+                update={"usage": dict(usage)}
+            )
         finally:
             self._engine.tally(user_id, "usage", usage)
 

@@ -31,7 +31,7 @@ _IN_CONTEXT = [
     re.compile(r"://[^\s:/@]{0,200}:([^\s/]{1,200})@(?=[\w\[])"),
     re.compile(r"://([\w-]{24,200})@"),
     re.compile(
-        r"(?i)[?&#](?:[a-z_-]{0,20}(?:token|secret|password|signature|api_?key)|key|sig|pwd|pass)=([^\s&#\"']{6,})"
+        r"(?i)[?&#](?:[a-z_-]{0,20}(?:token|secret|password|signature|api_?key)|key|sig|pwd|pass)=(?![{$<])([^\s&#\"']{6,})"
     ),
     re.compile(
         r"(?i)\b(?:bearer|authorization\W{1,4}(?:basic|token)) +"

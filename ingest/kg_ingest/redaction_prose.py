@@ -32,7 +32,7 @@ _LINK = re.compile(
     (?:[ ]\([^()\n]{0,40}\))?
     (?: [ \t]{0,8}(?::=|=>|->|[:=：]|[-–—](?=[ ]))(?:[*]{2}(?=\s))?
       | (?:[ ](?:now|still|here|there|btw|really))?
-        (?: ['’]s | [?,.][ ]it(?:['’]?s|[ ]is)
+        (?: ['’]s | [?,][ ]it(?:['’]?s|[ ]is)
           | [ ](?:is|was|are|es|est|ist|é|(?:will|should|must|used[ ]to)[ ]be)
           | (?:[ ](?:has[ ]been|was|is))?[ ](?:changed|set|reset)[ ]to )
         (?:[ ](?:now|still|just|actually|currently|always|simply|literally|probably|(?:set|changed|reset)[ ]to)\b){0,2}
@@ -92,7 +92,8 @@ def find(text: str) -> Iterator[Span]:
         if re.search(r"[?&][\w-]*$", text[max(label.start() - 20, 0) : label.start()]):
             continue  # a URL's parameter, which is a known format
         if link := _LINK.match(text, label.end()):
-            yield from _value(text, link.end(), kind, linked=True)
+            heading = label[0].lower() == "passwords" and ":" in link[0]  # "Strong passwords: use twelve letters"
+            yield from _value(text, link.end(), kind, linked=not heading)
         if loose := _LOOSE.match(text, label.end()):  # "pin 4821", "changed my password from hunter2 to hunter3"
             yield from _value(text, loose.end(), kind, linked=False)
             yield from _value(text, loose.start(1), kind, linked=False) if loose[1] else ()
@@ -179,7 +180,7 @@ def _plain_words(text: str, tokens: list[re.Match[str]]) -> Iterator[Span]:
 
 def _bare(text: str, span: Span) -> Span:
     """Without the sentence's punctuation. An exclamation mark may well belong to a password, so it stays."""
-    return span[0], span[0] + len(text[slice(*span)].rstrip(_TRAILING))
+    return span[0], span[0] + len(text[slice(*span)].rstrip(_TRAILING).removesuffix("**"))
 
 
 def _odd(word: str) -> bool:

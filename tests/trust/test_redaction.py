@@ -80,6 +80,9 @@ HARMLESS = [
     "commit 3f786850e387550fdab836ed7e6dc881de23001b",
     "see https://example.com:8080/a@b and 123e4567-e89b-12d3-a456-426614174000",
     "I use sk-learn-and-other-python-libraries daily",
+    "1. **Use a password manager** and **strong passwords:** avoid short ones.",
+    "Never keep a password in plain text files. It's always better to hash it.",
+    "redirect(f'/reset?uid={uid}&token={token}')",
     "The bearer responsibilities are heavy.",
 ]
 
