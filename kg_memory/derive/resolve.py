@@ -32,6 +32,7 @@ class Resolver:
         self.by_id: dict[str, Assertion] = {}
         self._links: dict[str, dict[Line, Assertion]] = defaultdict(dict)  # by object: the last positive assertion
         self._live: dict[Line, dict[str, Assertion]] = defaultdict(dict)  # a rough "holds now", for references only
+        self._scopes: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._recent: deque[Assertion] = deque(maxlen=_CORRECTABLE)
 
     def resolve(self, entry: Entry) -> list[Assertion]:
@@ -57,6 +58,8 @@ class Resolver:
         if subject and claim.relation == "favourite" and not claim.scope:  # "X is my favourite now"
             same = [old for old in reversed(self._recent) if (old.subject, old.relation) == (subject.id, "favourite")]
             claim = claim.model_copy(update={"scope": same[0].scope}) if same else claim
+        if subject and claim.scope and claim.relation in ("attribute", "has_contact"):
+            claim = claim.model_copy(update={"scope": self._full_scope(subject, claim)})
         if claim.relation == NAMED and claim.object and subject and not claim.subject.speaker:
             self.registry.name(subject, claim.object.text)
         elif claim.correction and claim.object is None and (claim.start or claim.end):
@@ -74,6 +77,14 @@ class Resolver:
             yield from self._replacement(entry, claim.model_copy(update={"guessed": True}), speaker, old)
         elif subject and claim.relation:
             yield from self._plain(entry, claim, speaker, subject)
+
+    def _full_scope(self, subject: Node, claim: Claim) -> str:
+        """A known scope that the claim's is short for, if there is just one: "teacher" for "cello teacher"."""
+        known = self._scopes[subject.id, claim.relation]
+        longer = [scope for scope in known if scope.endswith(f" {claim.scope}")]
+        scope = longer[0] if len(longer) == 1 and claim.scope not in known else claim.scope
+        known.add(scope)
+        return scope
 
     def _plain(self, entry: Entry, claim: Claim, speaker: Node, subject: Node) -> Iterator[Assertion]:
         line = subject.id, claim.relation, claim.scope

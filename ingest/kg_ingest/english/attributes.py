@@ -8,7 +8,7 @@ from typing import Any
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.dates import TimePhrase
 from kg_ingest.english.clause import ANYONE, Clause
-from kg_ingest.english.fitting import Fit, fit, rare_kind
+from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import CLASSES, VERBS, kind_named, singulars
 from kg_ingest.english.mentions import is_former, proper, split_pet, split_role
@@ -83,7 +83,12 @@ def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]
 
 def read_attribute(clause: Clause) -> list[Claim]:
     frame = clause.frame
-    if frame.verb in ("call", "name") and not frame.passive and len(frame.arguments) > 1 and frame.direct:
+    if frame.verb in ("call", "name") and frame.form in ("VBN", "VBD") and len(frame.arguments) == 1 and frame.direct and frame.direct[0].bare:
+        if not frame.passive and (not frame.subjects or frame.opener == "that") and (thing := clause.discourse.unnamed()):
+            return name(clause, thing, frame.direct)  # "a hamster at home called Bori"
+    if frame.verb == "be" and frame.direct and (liked := _most_liked(frame)):
+        return fill(Slot(SPEAKER, "favourite", liked.head), frame.direct, clause)
+    if frame.verb in ("call", "name", "rename") and not frame.passive and len(frame.arguments) > 1 and frame.direct:
         named = frame.direct[0].pronoun in ("him", "her", "it") and not frame.arguments[1].preposition
         return give_name(clause, frame.direct[0], frame.arguments[1].phrases) if named else []
     if (role := frame.after("as")) and frame.direct and not frame.direct[0].pronoun and (slot := slot_of(replace(role[0], determiner=""), clause)):
@@ -102,6 +107,13 @@ def read_attribute(clause: Clause) -> list[Claim]:
     if frame.verb in ("be", "become") or (frame.verb in ("call", "name", "schedule") and frame.passive):
         return _read_copula(clause)
     return [] if frame.verb else _read_label(clause)
+
+
+def _most_liked(frame: Frame) -> Phrase | None:
+    """The noun of "the composer I love most is"."""
+    liking = frame.previous
+    heading = liking.previous if liking and liking.verb in ("love", "like", "enjoy") else None
+    return heading.direct[0] if heading and not heading.verb and heading.direct and heading.direct[0].determiner == "the" else None
 
 
 def _read_service(clause: Clause) -> list[Claim]:
@@ -164,7 +176,7 @@ def _is_own_name(phrase: Phrase, clause: Clause) -> bool:
     frame, first = clause.frame, phrase.words[0]
     greeted = bool(clause.sentence & {"hi", "hey", "hello"})
     plain = phrase.bare and len(phrase.words) < 3 and not phrase.kind and first.lower not in CLASSES["demonym"]
-    alone = len(frame.arguments) == 1 and frame.tense == "present" and not frame.adverbs and not clause.correcting
+    alone = "i am" in " ".join(clause.words) and frame.opener != "that" and len(frame.arguments) == 1 and frame.tense == "present" and not frame.adverbs and not clause.correcting
     return plain and alone and all(word.name for word in phrase.words) and (first.text.istitle() or greeted)
 
 
@@ -205,6 +217,8 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
     if phrase.vague and not phrase.alias and phrase.words[0].tag != "CD" or phrase.lowers == ["one"]:
         return None
     if slot.role:
+        if slot.relation == "has_contact" and looks_like_firm(phrase) or (slot.relation == "has_contact" and phrase.is_name and phrase.determiner == "the"):
+            return clause.mention(phrase, "organization")
         if fit(phrase, "person", clause.discourse) is Fit.NO or not (person := clause.mention(phrase, "person")):
             return None
         if person.name:
@@ -222,7 +236,7 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
         if slot.scope.rpartition(" ")[2] in CLASSES["property_noun"] and clause.subject and (clause.subject.owner or clause.subject.bare) and not phrase.owner:
             return Mention(name=clause.text[phrase.start : phrase.end], type="value")
         colour = phrase.kind and phrase.kind.name == "colour"
-        owned = clause.subject is None or clause.subject.owner is not None or "new" in clause.subject.lowers or not slot.subject.speaker
+        owned = clause.subject is None or clause.subject.owner is not None or any(other.owner for _, other in clause.subject.attached) or "new" in clause.subject.lowers or not slot.subject.speaker
         if phrase.is_name and (owned or clause.subject and clause.subject.bare) or colour and owned or (owned and phrase.bare and not phrase.adjectival and not phrase.vague):
             return Mention(name=spelled(words), type="value")
         return None
@@ -343,12 +357,17 @@ def give_name(clause: Clause, whose: Phrase | None, values: list[Phrase]) -> lis
     subject = clause.mention(whose) if whose else clause.discourse.latest("pet", "person")
     if subject and subject.name and (whose is None or whose.pronoun):
         subject = clause.discourse.unnamed() or subject
+    return name(clause, subject, values)
+
+
+def name(clause: Clause, subject: Mention | None, values: list[Phrase]) -> list[Claim]:
     if subject is None or not values or not values[0].bare or clause.frame.negated:
         return []
-    name = proper(values[0].words)
+    called = proper(values[0].words)
     if not subject.speaker:
-        clause.discourse.named(subject, name)
-    return clause.claim(subject, "named", Mention(name=name, type="value"), aspect=Aspect.HOLDS, planned=False)
+        clause.discourse.named(subject, called)
+    subject = subject.model_copy(update={"definite": not subject.speaker})
+    return clause.claim(subject, "named", Mention(name=called, type="value"), aspect=Aspect.HOLDS, planned=False)
 
 
 def _describe(clause: Clause, subject: Phrase, values: list[Phrase]) -> list[Claim]:

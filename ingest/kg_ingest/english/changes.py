@@ -8,6 +8,7 @@ from typing import Any
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.attributes import due_anything, fill, occasion, reschedule, slot_of
 from kg_ingest.english.clause import ANYONE, Clause, denied
+from kg_ingest.english.events import happened
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.lexicon import KINDS, VERBS, Kind, kind_named
 from kg_ingest.english.mentions import split_role
@@ -369,6 +370,8 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         wording = ("plans", "planned") if calls_off else (f"is going to {frame.verb}", inflect(frame.verb, "VBD"))
         fields.update(kind="episodic", wording=wording, details=details(frame, None))
     claims = clause.claim(subject, relation, value, "end", **fields)
+    if subject is ANYONE and dates(frame) and not frame.direct and frame.verb not in ("die", "put", "be", "") and not calls_off and not phrase.pronoun:
+        claims += happened(clause, phrase)
     if frame.verb in ("die", "put") and (when := timing(frame, "begin", clause.now)) and value.type in ("pet", "person", "") and (value.name or value.link) and (frame.verb != "die" or value.link or phrase.bare):
         died = {"kind": "episodic", "wording": ("dies", "died"), "importance": 0.8, "span": (frame.start, frame.end)}
         claims.append(Claim(subject=value, relation="die", object=Mention(name="died", type="none"), **died, **when))

@@ -35,6 +35,11 @@ class Clause:
     correcting: bool
 
     @property
+    def is_note(self) -> bool:
+        """Whether the message is typed like a text, in which people leave out their "I"."""
+        return self.text[:1].islower() and len(self.text) < 400
+
+    @property
     def pasted(self) -> bool:
         """Whether the message looks like a document, in which only the plainest statements are the user's own."""
         return len(self.text) > 1500 or self.text.count("\n") > 5

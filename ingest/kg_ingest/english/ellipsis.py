@@ -139,13 +139,16 @@ def read_other_value(clause: Clause) -> list[Claim]:
     value = values[0]
     dummy = frame.verb == "be" and subject is not None and (subject.pronoun == "it" or subject.head in ("culprit", "cause", "problem"))
     undone = last.aspect in (Aspect.NEVER, Aspect.CANCELLED, Aspect.DENIED) or "instead" in frame.adverbs
+    undone = undone or (last.aspect in (Aspect.FORMER, Aspect.HELD) and "now" in frame.adverbs)
     onward = bool(frame.adverbs & SEQUELS) or any(phrase.role in ("since", "range", "until") for phrase in dates(frame))
     if not ((dummy and (undone or onward)) or (frame.gapped and frame.verb in ("have", "get") and onward)):
         return []
     if value.pronoun or value.vague or (value.adjectival and not value.is_name) or (not value.is_name and not value.bare and not value.kind):
         return []
-    if bool(last.object.name) != value.is_name and not value.kind or (mention := clause.mention(value, last.object.type)) is None:
+    if (bool(last.object.name) != value.is_name and not value.kind and last.object.type != "value") or (mention := clause.mention(value, last.object.type)) is None:
         return []
+    if last.object.type == "value":
+        mention = Mention(name=mention.text, type="value")
     if last.object.link:
         mention = last.object.model_copy(update={"name": mention.name})
     if undone and last.aspect is not Aspect.CANCELLED:

@@ -48,12 +48,15 @@ def read_life_event(clause: Clause) -> list[Claim]:
         if partner is None and clause.subject and clause.subject.pronoun == "we":
             partner = clause.discourse.latest("person")
         return _union(clause, people[0], partner, "engage" if "engage" in (frame.verb, state[:-1]) else "marry" if frame.verb in ("marry", "wed") or state == "married" else "", lasting=frame.verb in ("be", ""))
-    arrives = frame.verb in ("come", "arrive") and people[0].link == "has_child" and (frame.has("along") or frame.verb == "arrive")
+    arrives = frame.verb in ("come", "arrive") and people[0].link == "has_child" and not any(a.phrases for a in frame.arguments) and frame.tense == "past"
     if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
         people = [child] if (child := clause.discourse.latest("person", "pet")) else people
     if (frame.verb == "bear" or arrives) and dates(frame):
         claims = event(clause, people[0], "bear", Mention(name="born", type="none"), wording=("is due to be born", "was born"), cues=("born",), importance=0.7)
         place = frame.after("in")
+        child = people[0]
+        if child.link == "has_child" and child.owner:
+            claims += clause.claim(child.owner, "has_child", child, "begin", label=child.noun, importance=0.85)
         return claims + (clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None) if place else [])
     if frame.verb == "bear" and (place := frame.after("in")):
         return clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS)
@@ -143,7 +146,7 @@ def read_open(clause: Clause) -> list[Claim]:
     light = verb in VERBS["idle"] or f"{verb} {argument.preposition if argument else ''}".strip() in VERBS["idle"]
     subjects = clause.people
     if not subjects and dated and clause.subject and not clause.subject.pronoun and not clause.subject.vague and frame.verb != "be" and not frame.direct:
-        return _happened(clause, clause.subject)
+        return happened(clause, clause.subject)
     if frame.verb == "turn" and argument and argument.phrases[0].words[0].tag == "CD" and (day := target_date(clause)):
         said = day.reading()
         born = Mention(name=said.first.iso()[-5:], type="date") if said and not said.first.coarse else None
@@ -152,13 +155,14 @@ def read_open(clause: Clause) -> list[Claim]:
         subjects = [*subjects, *filter(None, [clause.discourse.latest("person")])]
     if argument is None or (frame.verb == "meet" and len(subjects) == 2):
         relative = frame.opener in ("that", "which")
-        happened = frame.verb in _MILESTONES and dated or (dated and not light and frame.tense == "past" and not relative and has_own_subject(frame))
+        notable = frame.verb in _MILESTONES and dated or (dated and not light and frame.tense == "past" and not relative and has_own_subject(clause))
         if frame.verb == "meet" and len(subjects) == 2:
             first, second = sorted(subjects, key=lambda mention: not mention.speaker)
             return event(clause, first, "meet", second, details=details(frame, None))
         nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
-        return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if happened else []
-    if light and not _weighty(clause, argument, dated):
+        return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if notable else []
+    precise = any(phrase.role == "at" for phrase in dates(frame)) and frame.verb not in VERBS["mental"] and frame.tense != "present"
+    if light and not precise and not _weighty(clause, argument, dated):
         return []
     if job := _job(clause):
         return job
@@ -225,9 +229,11 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
     return clause.claim(subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75)
 
 
-def _happened(clause: Clause, phrase: Phrase) -> list[Claim]:
+def happened(clause: Clause, phrase: Phrase) -> list[Claim]:
     """Something of the speaker's did something on a date: "the laptop came on Monday"."""
     frame = clause.frame
+    if phrase.kind and phrase.kind.type == "occasion" and any(time.lead == "to" for time in dates(frame)):
+        return reschedule(clause, phrase)
     if frame.verb == "come" and frame.has("up") or frame.verb == "fall":
         frame.verb = "be"
         return read_attribute(clause)

@@ -124,7 +124,7 @@ def _is_nobodys(clause: Clause) -> bool:
         return True
     if frame.subjects or not frame.verb:
         return False
-    if frame.form == "VBG" and not frame.outer and frame.verb not in VERBS["ongoing"]:
+    if frame.form == "VBG" and not frame.outer and frame.verb not in VERBS["ongoing"] and not clause.is_note:
         return True
     return frame.form == "VBZ" and frame.verb == "be" and bool(frame.adverbs & {"here", "there"})
 

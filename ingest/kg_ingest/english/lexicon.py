@@ -5,6 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import resources
 from typing import Any
 
@@ -126,6 +127,7 @@ def kind_named(phrase: str) -> Kind | None:
     return next((KIND_NOUNS[form] for form in singulars(phrase) if form in KIND_NOUNS), None)
 
 
+@lru_cache(maxsize=20_000)
 def kind_of_member(phrase: str) -> Kind | None:
     if found := next((MEMBERS[form] for form in singulars(phrase) if form in MEMBERS), None):
         return found
@@ -135,7 +137,12 @@ def kind_of_member(phrase: str) -> Kind | None:
 
 
 def kind_of(words: Sequence[str]) -> Kind | None:
-    """The kind of thing that a noun phrase names: by its last words, else by a brand that it starts with."""
+    """The kind of thing that a noun phrase names: by its last words, else by a brand that it holds."""
+    return _kind_of(tuple(words))
+
+
+@lru_cache(maxsize=20_000)
+def _kind_of(words: tuple[str, ...]) -> Kind | None:
     brand = next((found for size in (2, 1) if (found := MEMBERS.get(" ".join(words[:size]))) and found.brands), None)
     if brand and (len(words) == 1 or words[-1] in RARE or words[-1] in ACCOUNTS or not kind_named(words[-1])):
         return brand

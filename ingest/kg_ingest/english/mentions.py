@@ -36,7 +36,7 @@ def split_role(phrase: Phrase) -> tuple[Role, list[Word]] | None:
                     return Role(f"{qualifier[-1]} partner", "has_contact"), name
                 return role, name
         kind = kind_of([word.lower for word in words[:end]])
-        introduced = phrase.owner or name or phrase.alias or "new" in phrase.lowers
+        introduced = phrase.owner or name or phrase.alias or "new" in phrase.lowers or phrase.possesses
         if kind and kind.type == "occupation" and not words[end - 1].name and introduced:
             skipped = len(words) - len(phrase.core)
             title = " ".join(word.lemma for word in words[min(skipped, end - 1) : end])
@@ -110,7 +110,7 @@ class Discourse:
 
     def unnamed(self) -> Mention | None:
         """The pet or the person just spoken of who has no name yet."""
-        return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person") and not m.name), None)
+        return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person", "organization") and not m.name), None)
 
     def nouns(self) -> list[str]:
         return [known.text for known in self._recent[-3:]]

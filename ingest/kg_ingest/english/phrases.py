@@ -26,6 +26,7 @@ class Phrase:
     group: Phrase | None = None  # what a member is one of
     attached: list[tuple[str, Phrase]] = field(default_factory=list)  # of a subject: "my contact at Fernwick"
     start: int = 0
+    possesses: bool = False  # "the solicitor's"
 
     @property
     def pronoun(self) -> str:
@@ -196,7 +197,7 @@ def _noun_phrase(sentence: list[Word], at: int) -> tuple[Phrase, int]:
     while at < len(sentence) - 1:
         word, after = sentence[at], sentence[at + 1]
         if word.tag == "POS" and words:
-            owner, determiner, words = Phrase(words, determiner, owner, start=first.start), "", []
+            owner, determiner, words = Phrase(words, determiner, owner, start=first.start, possesses=True), "", []
         elif word.tag.startswith(_NOMINAL) and not (words and _starts_anew(words, word)):
             words.append(word)
         elif words and _joins(words[-1], word, after):

@@ -161,6 +161,10 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
             return Fit.EVIDENT
         found = fit(phrase, "organization", clause.discourse)
         return found if frame.verb == "attend" and frame.tense == "present" else min(found, Fit.POSSIBLE)
+    if (relation.name == "plays_for" and not phrase.is_name and frame.verb == "sign") or (relation.name == "comes_from" and frame.has("back")):
+        return Fit.NO
+    if relation.name == "lives_in" and frame.verb == "move" and frame.passive and not phrase.is_name:
+        return Fit.NO
     if relation.name == "lives_in" and frame.verb in ("land", "arrive", "leave"):
         settled = "for good" in frame.adverbs or bool(clause.sentence & {"moved", "move", "boxes", "unpacking"}) or any(c.relation in ("lives_in", "grew_up_in") for c in clause.discourse.claims)
         return fit(phrase, "place", clause.discourse) if settled else Fit.NO

@@ -6,7 +6,7 @@ A missed fact is still found by search, in its message. A false one is recited t
 from __future__ import annotations
 
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.frames import Argument, Frame
+from kg_ingest.english.frames import Argument
 from kg_ingest.english.lexicon import CLASSES, kind_named
 from kg_ingest.english.phrases import Phrase
 from kg_ingest.english.timing import dates, is_planned
@@ -15,12 +15,15 @@ _ABSTRACT = ("ness", "ity", "ance", "ism", "hood", "dom", "cy", "ives")
 _POINTING = frozenset({"this", "that", "these", "those", "some", "any", "such", "every", "all", "no"})
 
 
-def has_own_subject(frame: Frame) -> bool:
+def has_own_subject(clause: Clause) -> bool:
     """Whether it is clear who does it. With no subject it is the speaker only in a note: "broke my wrist today"."""
+    frame = clause.frame
     if frame.subjects:
         shared = frame.previous is not None and frame.subjects is frame.previous.subjects
         return not shared or (frame.opener in ("and", "but") and frame.form != "VBG") or frame.gapped
     leads = frame.previous is None or frame.opener in (",", ";", "and", "so", "but")
+    if clause.is_note:
+        return leads
     return leads and not frame.passive and frame.form != "VBG" and (frame.tense != "present" or frame.perfect or bool(frame.outer) or frame.previous is None)
 
 
@@ -40,14 +43,14 @@ def is_worth_keeping(clause: Clause, argument: Argument) -> bool:
     frame = clause.frame
     dated = any(phrase.role != "duration" or frame.perfect for phrase in dates(frame))
     named = any(phrase.is_name for phrase in argument.phrases)
-    if not has_own_subject(frame) or clause.pasted:
+    if not has_own_subject(clause) or clause.pasted:
         return False
     if frame.opener in ("that", "which") and not frame.direct and frame.previous and frame.previous.arguments and not frame.passive:
         return False  # "the photo I took in Rome": the object stands before it
     if frame.passive or is_planned(frame, "state"):
         return dated
     if frame.progressive and not frame.outer:
-        return dated or named or (not argument.preposition and argument.phrases[0].determiner in ("a", "an"))
+        return dated or named or (not argument.preposition and (argument.phrases[0].determiner in ("a", "an") or "now" in frame.adverbs))
     if frame.tense == "past" or frame.perfect:
         return dated or named or (not argument.preposition and not argument.phrases[0].bare)
     return not argument.preposition or named or frame.verb in ("listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
