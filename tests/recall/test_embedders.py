@@ -1,6 +1,9 @@
 """Other embedders, and moving a store from one to another."""
 
 import json
+import os
+import subprocess
+import sys
 import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from kg_memory import InvalidInputError, Memory, ModelUnavailableError
+from kg_ingest.downloads import embedding_folder
+from kg_memory import Config, InvalidInputError, Memory, ModelUnavailableError
 from kg_memory.cli.app import main
 from kg_memory.recall import reembedding
 from kg_memory.recall.encoding import Encoder, pieces
@@ -68,6 +72,15 @@ def collect(memory, *things):
 def move(memory):
     engine = memory._engine
     return reembedding.reembed(engine.store, engine.catalogue, engine.recaller.encoder, lambda *_: None)
+
+
+def test_the_local_model_keeps_no_telemetry(tmp_path):
+    folder = embedding_folder(Config().cache_dir)
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    program = "import kg_memory as k, kg_memory.recall.embedder as e; e.LocalEmbedder(k.Config()).embed(['hello'])"
+    env |= {"HOME": str(tmp_path), "KG_MEMORY_EMBEDDING_DIR": str(folder)}
+    subprocess.run([sys.executable, "-c", program], env=env, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_stored_record_keeps_its_format():
