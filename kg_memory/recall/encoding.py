@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import struct
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +23,7 @@ Codes = NDArray[np.int8]
 
 PIECE_CHARS = 600
 MAX_PIECES = 64  # the rest of a longer message is found by its words
+_SHORT, _FRAGMENT, _TAIL = 160, 50, 30  # characters: too few to split, to stand alone, and to stand alone at the end
 _UNRELATED = ("Where is the nearest bakery?", "The invoice is overdue.", "Whales migrate south.", "I twisted my knee.")
 _FORMAT = 1
 _HEADER = struct.Struct("<BIH")
@@ -44,14 +45,27 @@ def sentences(text: str, most: int = PIECE_CHARS) -> list[str]:
 
 
 def pieces(text: str) -> list[str]:
-    """Runs of whole sentences, since one vector for a long message blurs all that it says."""
-    found: list[str] = []
-    for sentence in sentences(text[: PIECE_CHARS * MAX_PIECES]):
-        if found and len(found[-1]) + len(sentence) < PIECE_CHARS:
-            found[-1] += " " + sentence
-        else:
-            found.append(sentence)
+    """One vector for a long message blurs all that it says, so it is cut into runs of whole sentences.
+
+    One of middling length is kept whole and by the sentence too, since news is often an aside to some request.
+    """
+    said = sentences(text[: PIECE_CHARS * MAX_PIECES])
+    found = _joined(said, lambda last, sentence: len(last) + len(sentence) < PIECE_CHARS)
+    if _SHORT < len(text) <= PIECE_CHARS:
+        parts = _joined(said, lambda last, sentence: len(last) < _FRAGMENT)
+        parts = _joined(parts, lambda last, part: len(part) < _TAIL)
+        found += parts if len(parts) > 1 else []
     return found[:MAX_PIECES]
+
+
+def _joined(texts: list[str], joins: Callable[[str, str], bool]) -> list[str]:
+    found: list[str] = []
+    for text in texts:
+        if found and joins(found[-1], text):
+            found[-1] += " " + text
+        else:
+            found.append(text)
+    return found
 
 
 @dataclass(frozen=True)

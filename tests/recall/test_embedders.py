@@ -103,6 +103,13 @@ def test_pieces_are_short_and_lose_nothing(text):
     assert "".join("".join(pieces(text)).split()) == "".join(text.split())
 
 
+def test_an_aside_gets_a_vector_of_its_own():
+    request = "Could you help me to plan the slides for a conference talk about supply chains in the spring? Be brief."
+    aside = "By the way, I took up the cello last month and I practise daily."
+    assert aside in pieces(f"{aside} {request}")[1:]
+    assert pieces(request) == [request]
+
+
 @pytest.mark.parametrize("size", [384, 32])
 def test_another_embedder_is_refused_until_the_store_is_moved(store_settings, size):
     with Memory(**store_settings) as old, Memory(**store_settings, embedder=Bag(size=size)) as new:
