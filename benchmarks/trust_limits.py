@@ -44,6 +44,9 @@ AWKWARD = [
         "://a:",
         "?token=",
     ),
+    "pw:",
+    "pin:",
+    "!",
     *("password ", "password is ", "pin for a ", "a is my pw ", "-----BEGIN PRIVATE KEY-----", "curl ", "Bearer "),
     *(
         "I ",

@@ -16,7 +16,7 @@ Span = tuple[int, int]
 FORGOTTEN = "[forgotten]"
 PLACEHOLDERS = re.compile(r"\[(?:forgotten|hidden|secret)\]")
 _SITTING = timedelta(hours=12)  # messages with no session are one conversation while they are this close
-_SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?=\s|$)|[。！？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|[。！？]|$)", re.MULTILINE)
 _WORD = re.compile(r"\w+[+#]*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")

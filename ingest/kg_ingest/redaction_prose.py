@@ -10,16 +10,16 @@ Span = tuple[int, int]
 
 # What follows a label of the first kind may be any words, of the second a code, and of the third a long key.
 _WORDS = (
-    r"pass[ _-]?(?:word|phrase)s?|passwd|pwd|pw|(?:seed|recovery|secret|backup)[ _-](?:phrase|words)"
+    r"pass[ _-]?(?:word|phrase|code)s?|passwd|pwd|pw|(?:seed|recovery|secret|backup)[ _-](?:phrase|words)"
     r"|wi-?fi[ _-](?:key|code|pass)|contrase[ñn]a|mot de passe|passwort|kennwort|senha|wachtwoord|lösenord|hasło|пароль"
 )
 _LOCKED = "door|gate|alarm|garage|safe|lock|padlock|lockbox|locker|phone|key ?pad"
 _CODES = (
-    rf"pin(?:[ _-]?(?:number|code|no))?|pass[ _-]?code|cv[vc]2?|otp|puk|(?:{_LOCKED})(?:'s)? comb(?:o|ination)"
+    rf"pin(?:[ _-]?(?:number|code|no))?|ssn|cv[vc]2?|otp|puk|(?:{_LOCKED})(?:'s)? comb(?:o|ination)"
     rf"|(?:{_LOCKED}|security|access|unlock|entry|verification|2fa|auth|login|recovery|backup|one-time)[ _-]codes?"
     rf"|(?:code|combination|combo)(?= (?:to|for|on) (?:\w+ ){{1,2}}(?:{_LOCKED})\b)"
 )
-_KEYS = r"(?:api|secret|access|private|licen[cs]e)?[ _-]?key|(?:api|auth|access|refresh)?token|secret|credentials?"
+_KEYS = r"(?:api|secret|access|private|licen[cs]e)?[ _-]?key|(?:api|auth|access|refresh)?token|secret|credentials?|pass"
 _LABEL = re.compile(
     r"(?:(?<![^\W_])|(?-i:(?<=[a-z])(?=[A-Z]))|(?=password))(?![ _-])(?!secret\])"  # also in apiKey and PGPASSWORD
     rf"(?:(?P<words>{_WORDS})|(?P<code>{_CODES})|(?P<key>{_KEYS}))(?![^\W_])"
@@ -28,7 +28,7 @@ _LABEL = re.compile(
 )
 _LINK = re.compile(
     r"""["'`*\]]{0,3}
-    (?:[ ](?:for|to|on|of|at|in|du|de|del|für|wi-?fi)\b(?:[ ][\w'’@.-]{1,40}){0,6}?)??  # what it is for
+    (?:[ ](?:for|to|on|of|at|in|du|de|del|für|wi-?fi)\b(?:[ ][\w'’@.-]{1,40}(?<![.])){0,6}?)??  # what it is for
     (?:[ ]\([^()\n]{0,40}\))?
     (?: [ \t]{0,8}(?::=|=>|->|[:=：]|[-–—](?=[ ]))(?:[*]{2}(?=\s))?
       | (?:[ ](?:now|still|here|there|btw|really))?
@@ -40,11 +40,14 @@ _LINK = re.compile(
     )\s{0,8}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(r"[$<{\[]\{?[A-Za-z_]+(?:[>}\]]|$)|os\.|process\.env|https?://|[A-Za-z_.]+[(\[]|\W+$")
+_PLACEHOLDER = re.compile(
+    r"(?:\$[A-Z_]+|\$?[<{\[]\{?[A-Za-z_]+)(?:[>}\]]|$)|os\.|process\.env|https?://|[A-Za-z_.]+[(\[]|\W+$"
+)
 _CJK_LINK = re.compile(r"[ ]?[是为為はが는은:：]{0,2}[ ]?「?([!-~]{4,200})")
 _LOOSE = re.compile(
     r"(?i)(?: (?:for|on|of)(?: [\w'’.-]{1,40}){1,4}?(?= to | from ))?(?: from (\S{1,200}))?(?: (?:to|as))?,? (?=\S)"
 )
+_ASIDE = re.compile(r"(?i)[^.!?\n]{1,50}? (?:is|was|be) (?=[A-Za-z])")
 _REVERSED = re.compile(
     r"(?i)(\S{3,200}) (?:is|was|as|for) (?:my|the|our|your|his|her|their|a)(?: [\w'’-]{1,20}){0,2} $"
 )
@@ -55,6 +58,7 @@ _QUANTITY = re.compile(r"(?i)\d{1,3}(?:[.,:]\d+)*(?:st|nd|rd|th|am|pm|x|k|%|\+|-
 _UNIT = re.compile(r"(?i) ?(?:digits?|characters?|chars|letters|times|days|years|words)\b")
 _CODE_WORD = re.compile(r"[\w@#$%^&*!+-]{4,}")
 _REQUEST = re.compile(r"(?i)\b(?:what|which|enter|tell|give|send|share|type|provide|need)\b")
+_WINDOW = 400  # characters by which a value is judged; a longer one is masked to its end
 _TRAILING = ".,;:?)]}\"'`”’…"
 
 # Words that talk about a secret, and so are not the secret.
@@ -83,25 +87,34 @@ _DESCRIPTIONS = frozenset(
 
 
 def find(text: str) -> Iterator[Span]:
+    done = 0
     for label in _LABEL.finditer(text):
-        kind = label.lastgroup or ""
-        if kind == "cjk":
-            if (value := _CJK_LINK.match(text, label.end())) and value[1] != "[secret]":
-                yield _bare(text, value.span(1))
-            continue
-        if re.search(r"[?&][\w-]*$", text[max(label.start() - 20, 0) : label.start()]):
-            continue  # a URL's parameter, which is a known format
-        if link := _LINK.match(text, label.end()):
-            heading = label[0].lower() == "passwords" and ":" in link[0]  # "Strong passwords: use twelve letters"
-            yield from _value(text, link.end(), kind, linked=not heading)
-        if loose := _LOOSE.match(text, label.end()):  # "pin 4821", "changed my password from hunter2 to hunter3"
-            yield from _value(text, loose.end(), kind, linked=False)
-            yield from _value(text, loose.start(1), kind, linked=False) if loose[1] else ()
-        lead = max(label.start() - 120, 0)
-        if text[label.start() - 1 : label.start()] == " " and re.search(
-            " (?:is|was|as|for) ", text[lead : label.start()]
-        ):
-            yield from _before(text, lead, label.start(), kind)
+        if label.start() >= done:
+            for start, end in _of_label(text, label):
+                rest = _TOKEN.match(text, end) if end - start > _WINDOW // 2 else None
+                done = max(done, rest.end() if rest else end)
+                yield start, rest.end() if rest else end
+
+
+def _of_label(text: str, label: re.Match[str]) -> Iterator[Span]:
+    kind, name, (start, end) = label.lastgroup or "", label[0].lower(), label.span()
+    if kind == "cjk":
+        if value := _CJK_LINK.match(text, end):
+            yield _bare(text, value.span(1))
+        return
+    if re.search(r"[?&][\w-]*$", text[max(start - 20, 0) : start]):
+        return  # a URL's parameter, which is a known format
+    if link := _LINK.match(text, end):
+        heading = name == "passwords" and ":" in link[0]  # "Strong passwords: use twelve letters"
+        yield from _value(text, link.end(), kind, linked=not heading and name != "key")
+    elif kind == "words" and (aside := _ASIDE.match(text, end)):  # "my password, if you need it, is hunter2"
+        yield from _value(text, aside.end(), kind, linked=False)
+    if loose := _LOOSE.match(text, end):  # "pin 4821", "changed my password from hunter2 to hunter3"
+        yield from _value(text, loose.start(1), kind, linked=False) if loose[1] else ()
+        yield from _value(text, loose.end(), kind, linked=False)
+    lead = max(start - 120, 0)
+    if text[start - 1 : start] == " " and re.search(" (?:is|was|as|for) ", text[lead:start]):
+        yield from _before(text, lead, start, kind)
 
 
 def code_like(text: str) -> Iterator[Span]:
@@ -118,7 +131,7 @@ def asks_for_secret(text: str) -> bool:
 
 def is_label(words: str) -> bool:
     for label in _LABEL.finditer(words := words.strip()[-200:]):
-        vague = label.lastgroup == "key" and label[0].lower() == "key"  # a sort key, a house key
+        vague = label.lastgroup == "key" and label[0].lower() in ("key", "pass")  # a sort key, a bus pass
         if not vague and re.fullmatch(r"(?i)(?: (?:is|value|hash)| (?:for|to|of|on) .*)?", words[label.end() :]):
             return True
     return words.lower() in ("authorization", "cookie", "pass", "card number")
@@ -132,7 +145,7 @@ def _before(text: str, lead: int, end: int, kind: str) -> Iterator[Span]:
 
 def _value(text: str, at: int, kind: str, *, linked: bool) -> Iterator[Span]:
     """The secret that starts at `at`. Unless "is" or a sign has `linked` it to its label, it must look like one."""
-    tokens = list(islice(_TOKEN.finditer(text, at, at + 4000), 24 if kind == "words" and linked else 1))
+    tokens = list(islice(_TOKEN.finditer(text, at, at + _WINDOW), 24 if kind == "words" and linked else 1))
     if not tokens or tokens[0].start() != at:
         return
     quoted = _QUOTED.match(text, at)
@@ -142,7 +155,8 @@ def _value(text: str, at: int, kind: str, *, linked: bool) -> Iterator[Span]:
         return
     if kind == "key":
         mixed = re.search(r"\d", value) or (len(value) >= 20 and re.search("[a-z][A-Z]", value))
-        if mixed and len(value) >= 12 and " " not in value:
+        short = linked and len(value) >= 6 and re.search("[A-Za-z]{2}", value) and not _QUANTITY.fullmatch(value)
+        if mixed and (len(value) >= 12 or short) and " " not in value:
             yield span
     elif (digits := _DIGITS.match(text, span[0])) and digits.end() >= span[1]:
         if not _UNIT.match(text, digits.end()) and (linked or len(digits[0]) > 3):
@@ -169,7 +183,9 @@ def _plain_words(text: str, tokens: list[re.Match[str]]) -> Iterator[Span]:
         if end < token.end() or text[end : end + 1] in ("\r", "\n"):
             break
     first = text[slice(*run[0])].lower().rstrip("!") if run else ""
-    describes = first in _DESCRIPTIONS or (len(first) > 5 and first.endswith(("ed", "ing", "ly", "able")))
+    describes = first in _DESCRIPTIONS or (
+        len(first) > 5 and text[run[0][0]].islower() and first.endswith(("ed", "ing", "ly", "able"))
+    )
     if len(run) > 3 or (run and not describes):
         yield run[0][0], run[-1][1]
     else:  # "the usual one, hunter2"
