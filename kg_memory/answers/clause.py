@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from kg_ingest.dates import TimePhrase
-from kg_ingest.english.lexicon import root
+from kg_ingest.english.lexicon import kind_named, root
 from kg_ingest.words import words
 from kg_memory.answers.query import Change, Query, Side, Slot, Tense, Term
 from kg_memory.answers.vocabulary import (
     BEGINS,
+    DATES,
     DETERMINERS,
     ENDS,
+    HAVING,
     HELPERS,
     LIGHT,
     ORDERS,
@@ -79,6 +81,11 @@ class ClauseReader:
             query.tense = "past"
         _assign_slots(query)
         query.change = _change(query)
+        helpers = [word for word in said if word in HELPERS]
+        if helpers[:1] in (["have"], ["has"]) and query.change and not query.says("to", "got"):
+            query.tense = "perfect"  # "have I quit"
+        if query.asks == "value" and query.wh in ("what", "") and any(term.root in DATES for term in query.asked):
+            query.asks = "when"
         return query
 
     def _term(self, said: list[str], at: int, text: str) -> Term:
@@ -155,7 +162,8 @@ def _read_without_wh(said: list[str], query: Query) -> set[int]:
     """A yes-or-no question may have the order of a statement. A bare noun phrase asks for a value: "blood type?"."""
     if not said or said[0] in ("list", "name", "give", "show", "tell"):
         return set()
-    stated = said[0] in ("i", "we") or (said[0] in ("my", "our") and any(map(is_past_form, said[2:-1])))
+    opening = next((word for word in said if not word.startswith("zztime") and word not in ("so", "now", "back")), "")
+    stated = opening in ("i", "we") or (said[0] in ("my", "our") and any(map(is_past_form, said[2:-1])))
     if (
         (said[0] in HELPERS and said[1:2] != ["you"])
         or said[0] in ("still", "any", "ever", "got", "whether", "if")
@@ -232,20 +240,31 @@ def _assign_slots(query: Query) -> None:
             _verb(run[verb:])
         elif lead in _SUBJECTS or lead in ("who", "been") or said[run[0].place] in ("do", "doing"):
             _verb(run)
-        elif earlier[:1] == ["who"] and lead in HELPERS and run[0].text.endswith("ing"):
+        elif lead in HELPERS - {"'s"} and (earlier[0] == "who" or not no_subject) and _is_participle(run[0].text):
+            _verb(run)
+        elif (
+            lead == "to"
+            and {"going", "supposed", "meant", "have", "need", "plan", "planning"} & set(earlier[-2:-1])
+            and run[0].root in BEGINS | ENDS | HAVING
+        ):
             _verb(run)
         elif run[-1].owns:
             _noun(run, "subject")
         elif no_subject and not _follows_preposition(said, run[0].place):
-            ends_in_verb = len(run) > 1 and (
-                helper in HELPERS - _BE or run[-1].text.endswith("ing") or is_past_form(run[-1].text)
-            )
+            ends_in_verb = len(run) > 1 and (helper in HELPERS - _BE or _is_participle(run[-1].text))
             wanted = query.asks == "value" and query.wh != "where" and not query.asked and helper in _BE | {""}
-            wanted = wanted and not (query.wh and said[-1] in PREPOSITIONS)  # "who is the kiosk for"
+            last = next((word for word in reversed(said) if word in PREPOSITIONS or word not in LIGHT), "")
+            wanted = wanted and not (
+                query.wh and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)
+            )  # "who is the kiosk for"
             _noun(run[:-1] if ends_in_verb else run, "asked" if wanted and not ends_in_verb else "subject")
             _verb(run[-1:] if ends_in_verb else [])
         else:
             _noun(run, "object")
+
+
+def _is_participle(word: str) -> bool:
+    return is_past_form(word) or (word.endswith("ing") and not kind_named(word))
 
 
 def _follows_preposition(said: list[str], at: int) -> bool:
@@ -256,7 +275,7 @@ def _follows_preposition(said: list[str], at: int) -> bool:
 
 def _noun(run: list[Term], head: Slot) -> None:
     for term in run:
-        term.slot = head if term is run[-1] else "modifier"
+        term.slot, term.describes = head if term is run[-1] else "modifier", head == "asked"
 
 
 def _verb(run: list[Term]) -> None:

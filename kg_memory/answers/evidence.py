@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from os.path import commonprefix
 
-from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, role_of, root, synonyms
+from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, kind_of_member, role_of, root
 from kg_ingest.words import words
 from kg_memory.answers.people import Referent
 from kg_memory.answers.query import Query, Term
@@ -22,8 +22,10 @@ from kg_memory.answers.vocabulary import (
     HAVING,
     MEANINGFUL,
     PLANNING,
+    SCOPE_WORDS,
     TYPE_WORDS,
     RelationWords,
+    alike,
     relation_words,
     roots,
     verb_of,
@@ -35,6 +37,7 @@ SCOPE, NAME, RELATION, KIND, HINT, DETAIL, GRAMMAR = 2.5, 2.0, 2.0, 1.5, 1.0, 1.
 _OWN_WORD = 0.25  # more for a word that was said of this very fact
 # The nouns of these kinds are different things, not other words for one: a bakery is no garage.
 _MIXED_KINDS = ("business", "occasion", "club", "school")
+_PROPER = ("person", "pet", "place", "organization")
 _SHARED_START = 6  # letters, from which two words are taken for forms of one: "diabetes" and "diabetic"
 
 
@@ -47,6 +50,7 @@ class Match:
     pinned: bool = False  # the question names the value itself
     related: bool = False  # it names the relation, or hints at it
     kind: bool = False  # it names the kind of the value
+    detailed: bool = False  # it names one of the fact's details
     firm: bool = False  # it says outright what it wants, by more than a hint or a general noun
 
     @property
@@ -67,36 +71,39 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
     cues, details = _cues(edge), roots(" ".join(text for _, text in edge.details))
     match = Match(finding, relation)
     for term in query.terms:
-        alike = _alike(term)
-        in_scope, in_kinds, in_names = (_within(term, alike, pool) for pool in (scope, kinds, names))
-        in_names = in_names or (not value.named and _is_form_of(term, names))
+        others = _stand_ins(term)
+        in_scope, in_kinds, in_names = (_within(term, others, pool) for pool in (scope, kinds, names))
+        in_names = in_names or (value.type not in _PROPER and _is_form_of(term, names))
         in_scope = in_scope or (term.slot != "asked" and _is_agent_of(term, scope))
         generic = in_scope or ((in_kinds or in_names) and bool(kind_named(term.text) or role_of(term.text)))
-        describes = term.slot == "asked" or term.in_wh_phrase or (generic and (value.named or query.asks != "whether"))
+        describes = term.describes or (generic and (value.named or query.asks != "whether"))
         if term in subject.terms and (subject.via or term.entities or not in_scope):
             match.score += NAME
         elif finding.value_id in term.entities or (not describes and (in_names or term in by_role)):
             match.pinned = True
             match.score += NAME + bool(term.entities) + 0.5 * len(term.roots & names) / max(len(names), 1)
+        elif query.asks == "whether" and is_other_value(term, edge):
+            match.unexplained.append(term)
         elif term.owns and not (
             in_names or term in by_role or term.roots <= details or (in_kinds and not role_of(term.text))
         ):
             match.unexplained.append(term)
-        elif in_scope or _within(term, alike, relation.names):
+        elif in_scope or _within(term, others, relation.names):
             match.related = match.firm = True
             match.score += SCOPE if in_scope else RELATION if term.roots <= relation.names else KIND
             match.score += _OWN_WORD * (in_names or term.roots <= cues) * (query.asks != "value")
         elif in_kinds or in_names or term in by_role:
             match.kind = match.firm = True
-            match.score += KIND + _OWN_WORD * (in_names or _within(term, alike, value.words))
-        elif _within(term, alike, general):
+            match.score += KIND + _OWN_WORD * (in_names or _within(term, others, value.words))
+        elif _within(term, others, general):
             match.kind = True
             match.score += KIND - _OWN_WORD
-        elif _within(term, alike, relation.hints) or (_within(term, alike, cues) and term.slot != "subject"):
+        elif _hints(term, others, relation.hints, cues, relation.verbs | SCOPE_WORDS.get(edge.scope, frozenset())):
             match.related = True
             match.score += HINT + _OWN_WORD * (term.roots <= cues)
-        elif term.roots <= details or _within(term, alike, details):
+        elif term.roots <= details or _within(term, others, details):
             match.score += DETAIL
+            match.detailed = True
         elif _is_grammar(query, term, match) or _says_what(term, subject):
             match.score += GRAMMAR
         elif term.slot != "aside":
@@ -104,13 +111,30 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
     return match
 
 
-def _alike(term: Term) -> set[str]:
+def _stand_ins(term: Term) -> frozenset[str]:
     role = role_of(term.text)
-    return synonyms(term.root) | (roots(role.name) if role else set()) if len(term.roots) == 1 else set()
+    return alike(term.root) | roots(role.name if role else "") if len(term.roots) == 1 else frozenset()
 
 
-def _within(term: Term, alike: set[str], pool: Collection[str]) -> bool:
-    return not term.entities and (term.roots.issubset(pool) or not alike.isdisjoint(pool))
+def _within(term: Term, others: frozenset[str], pool: Collection[str]) -> bool:
+    return not term.entities and (term.roots.issubset(pool) or not others.isdisjoint(pool))
+
+
+def _hints(
+    term: Term, others: frozenset[str], hints: frozenset[str], cues: frozenset[str], verbs: frozenset[str]
+) -> bool:
+    """The noun that is asked for needs the very word, and a role is never a mere hint: an accountant is no account."""
+    if term.slot != "asked":
+        return _within(term, others, hints | verbs) or (term.slot != "subject" and _within(term, others, cues))
+    kind = kind_of_member(term.text)
+    is_role = bool(role_of(term.text) or (kind and kind.type == "occupation"))
+    return not is_role and _within(term, frozenset(), hints | cues)
+
+
+def is_other_value(term: Term, edge: Edge) -> bool:
+    """Whether the word is another choice on an instruction's topic: "long", where the answers are to be short."""
+    topic = KINDS.get(edge.scope)
+    return bool(topic and topic.relation == edge.relation == "instruction" and term.text in topic.members | topic.rare)
 
 
 def _is_agent_of(term: Term, scope: frozenset[str]) -> bool:
@@ -154,7 +178,7 @@ def _kind_words(relation: str, scope: str, value: str) -> frozenset[str]:
 
 
 # "Phone" in "phone network" names no network.
-_OTHER_KINDS = frozenset(root(kind.nouns[0]) for kind in KINDS.values() if kind.relation == "owns")
+_OTHER_KINDS = frozenset(root(noun) for kind in KINDS.values() if kind.relation == "owns" for noun in kind.nouns)
 
 
 def _name_words(entity: Entity) -> frozenset[str]:
@@ -165,7 +189,8 @@ def _name_words(entity: Entity) -> frozenset[str]:
 def _cues(edge: Edge) -> frozenset[str]:
     """The words of its telling, and those that follow from it: a day of birth is a birthday."""
     born = edge.relation == "bear" or (edge.relation == "has_child" and edge.start and edge.start.basis == "stated")
-    journey = edge.kind == "episodic" and edge.object_type == "place"
+    somewhere = edge.object_type == "place" or any(word in ("in", "at") for word, _ in edge.details)
+    journey = edge.kind == "episodic" and (somewhere or verb_of(edge.relation) in alike("trip"))
     return roots(" ".join([*edge.cues, "born birthday" if born else "", "go travel trip" if journey else ""]))
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from kg_ingest.english.lexicon import kind_named, kind_of, role_of
+from kg_ingest.english.lexicon import kind_named, kind_of, kind_of_member, role_of
 from kg_ingest.words import words
 from kg_memory.answers.evidence import Match
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, MEANINGFUL
+from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, MEANINGFUL, TYPE_WORDS
 
 # Cosines of the local model, from which a word may stand for another.
 _KIND_OF_VALUE = 0.36  # "herb" for "coriander"
+_TOLD_KIND = 0.15  # the same, where the user has used the word too
 _SAME_NOUN = 0.55  # "preventive" for "medication"
-_SAME_VERB = 0.45  # "busted" for "broke"
+_SAME_VERB = 0.55  # "busted" for "broke"
 _MOST_PASSED = 3
 _COST = 0.4
 _NO_KIND = ("date", "amount", "none", "person", "occupation")
@@ -24,6 +25,10 @@ def pass_over(reading: Reading, query: Query, match: Match, names: set[Term], *,
     What is `presupposed` is taken to have been told: an anchor, or what "still" asks about.
     """
     left = match.unexplained
+    if len(left) == 1 and left[0].slot == "asked" and not (match.pinned or match.related or match.firm):
+        if _is_told_kind(reading, query, match, left[0]):
+            match.unexplained, match.kind, match.related = [], True, True
+        return
     if not left or len(left) > _MOST_PASSED or not (match.pinned or match.related or match.firm):
         return
     if not names.isdisjoint(left) or any(term.entities or term.owns or term.slot == "subject" for term in left):
@@ -31,14 +36,32 @@ def pass_over(reading: Reading, query: Query, match: Match, names: set[Term], *,
     asked = [term for term in left if term.slot == "asked"]
     rest = [term for term in left if term.slot != "asked"]
     if presupposed and match.pinned:
-        harmless = all(_is_idle(term) or term.slot == "verb" or _was_said(reading, match, term) for term in rest)
+        harmless = all(_goes_without_saying(query, match, term) or _was_said(reading, match, term) for term in rest)
     elif query.asks == "value" or query.asks == "count":
         harmless = all(_beside_the_point(reading, query, match, term, sure=not asked) for term in rest)
     else:
-        harmless = all(_same_thing(reading, match, term) for term in rest)
+        harmless = all(_same_thing(reading, query, match, term) for term in rest)
     if harmless and all(_is_kind_of_value(reading, match, term) for term in asked):
         match.score -= _COST * len(rest)
         match.unexplained = []
+
+
+def _is_told_kind(reading: Reading, query: Query, match: Match, term: Term) -> bool:
+    """With nothing else to go by, the noun asked for must have been used in the telling, and be near the value."""
+    edge = match.edge
+    timed = query.order or query.change or query.anchor or query.at or query.asks == "count"
+    if not timed or edge.object_type in (*_NO_KIND, "place", "organization") or not match.finding.forward:
+        return False
+    if edge.scope or not _is_idle(term) or not term.roots <= reading.told_with(edge):
+        return False
+    return reading.similarity(term.text, edge.object.lower()) >= _TOLD_KIND
+
+
+def _goes_without_saying(query: Query, match: Match, term: Term) -> bool:
+    """An anchor may put its verb in any words. "Still angry with Ana" is more than another word for knowing her."""
+    if query.asks != "whether":
+        return _is_idle(term) or term.slot == "verb"
+    return _is_idle(term) and (match.edge.object_type != "person" or term.text.endswith("ing"))
 
 
 def _is_idle(term: Term) -> bool:
@@ -70,35 +93,41 @@ def _beside_the_point(reading: Reading, query: Query, match: Match, term: Term, 
     return not beside_asked and (term.lead in DETERMINERS or verb_before) and match.edge.relation != "has_contact"
 
 
-def _same_thing(reading: Reading, match: Match, term: Term) -> bool:
+def _same_thing(reading: Reading, query: Query, match: Match, term: Term) -> bool:
     """For a date or a yes, the thing is named already, and only the verb or a modifier may differ from the telling."""
     if not match.pinned:
         return match.firm and term.slot == "modifier" and _was_said(reading, match, term)
     if term.root in ENDS:
         return False
     if term.slot == "verb" and match.edge.kind == "episodic":
-        verb = match.edge.relation.replace("_", " ")
-        return _was_said(reading, match, term) or reading.similarity(term.text, verb) >= _SAME_VERB
-    return _was_said(reading, match, term)
+        return reading.similarity(term.text, match.edge.relation.replace("_", " ")) >= _SAME_VERB
+    stray = query.asks == "whether" and not match.related and term.slot != "modifier" and not _is_idle(term)
+    return not stray and _was_said(reading, match, term)
+
+
+def is_workplace(term: Term) -> bool:
+    kind = kind_named(term.text)
+    return term.root in TYPE_WORDS["organization"] or bool(kind and kind.type in ("business", "school"))
 
 
 def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
     """Let "which herb" stand for a value that is near it in meaning, once the rest of the question fits."""
     edge, value = match.edge, match.finding.value.lower()
-    kind = kind_of(words(value))
+    kind, wanted = kind_of(words(value)), kind_named(term.text)
     if match.pinned or term.root in ATTRIBUTES or role_of(term.text) or edge.object_type in _NO_KIND:
         return False
-    if kind and (kind_named(term.text) or not match.related):
+    said = term.roots <= reading.told_with(edge)
+    if edge.relation == "works_at" and is_workplace(term):
+        return match.related and (match.firm or said) and reading.entity(edge.object_id).named
+    if wanted and (kind or edge.scope):  # one maker has cars and motorbikes
+        return said and wanted.type == edge.object_type == "vehicle"
+    if edge.scope or (kind_of_member(term.text) and edge.relation != "favourite"):
         return False
-    if edge.scope or not match.related:
-        return False
-    wanted = kind_named(term.text)
-    if wanted and wanted.type in ("business", "school") and edge.relation == "works_at" and match.firm:
-        return reading.entity(edge.object_id).named  # "which school employs me"
     if match.relation.is_open and match.firm and _is_idle(term):
         return True  # its own verb says enough: "which crops do I grow"
+    near = reading.similarity(term.text, value)
+    if not match.related:
+        return False
     if kind and reading.similarity(term.text, kind.nouns[0]) >= _SAME_NOUN:
         return True
-    return reading.similarity(term.text, value) >= _KIND_OF_VALUE or (
-        _is_idle(term) and _was_said(reading, match, term)
-    )
+    return near >= _KIND_OF_VALUE or (_is_idle(term) and said)

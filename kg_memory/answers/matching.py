@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from kg_ingest.english.lexicon import role_of
+from kg_ingest.english.lexicon import kind_named, role_of
 from kg_ingest.words import stems
-from kg_memory.answers.evidence import HINT, SCOPE, Match, weigh
-from kg_memory.answers.leeway import pass_over
+from kg_memory.answers.evidence import HINT, Match, weigh
+from kg_memory.answers.leeway import is_workplace, pass_over
 from kg_memory.answers.people import Referent, referents, roles
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Line, Reading
 from kg_memory.answers.spans import lasts
-from kg_memory.answers.vocabulary import DETERMINERS, ENDS, MEANINGFUL, PRONOUN_SEX, TYPE_WORDS, roots, verb_of
+from kg_memory.answers.vocabulary import DETERMINERS, ENDS, MEANINGFUL, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
+from kg_memory.records import Edge
 
-_INVERSE_COST, _DETAIL_COST = 0.6, 0.5
+_INVERSE_COST, _DETAIL_COST, _UNNAMED_COST = 0.6, 0.5, 1.2
+_NUDGE = 0.5  # settles which of two relations a vague question means
+_OF_THINGS = ("due_on", "scheduled_for", "attribute", "has_contact", "led_by")
 _PLACES = ("place", "organization", "team", "service")
 _WHO = ("person", "organization", "service", "team", "subscription", "pet", "value", "")
+_WHERE_ENDINGS = ("_in", "_at", "_to", "_from", "_on", "_near")
 _BEINGS = ("person", "pet")
 
 Group = list[Match]
@@ -79,53 +84,74 @@ def _candidates(reading: Reading, query: Query, people: list[Referent], implied:
     starts = [*people, Referent(me), *(Referent(id_) for id_ in sorted(implied) if id_ != me)]
     reading.out_of({start.id for start in starts})
     reading.into({start.id for start in starts})
-    by_role: dict[str, set[Term]] = {}
+    by_role: dict[str, set[Term]] = defaultdict(set)
     for one in people:
-        by_role.setdefault(one.id, set()).update(one.terms if one.via else ())
-    about_me = query.says("i", "we") and not query.says("and") and not any(_is_subject(one) for one in people)
-    about_other = not query.says("i", "we", "me") and (
-        query.says(*PRONOUN_SEX) or any(_is_subject(one) and reading.entity(one.id).type in _BEINGS for one in people)
-    )
+        by_role[one.id].update(one.terms if one.via else ())
+    subjects = [reading.entity(one.id) for one in people if _is_subject(one)]
+    about_me = query.says("i", "we") and not query.says("and") and not subjects
+    someone = query.says(*PRONOUN_SEX) or any(subject.type in _BEINGS for subject in subjects)
+    about_other = someone and not query.says("i", "we", "me")
     for start in starts:
-        if start.id != me and about_me and reading.entity(start.id).type in _BEINGS:
-            continue
-        for edge in reading.out_of([start.id]):
-            match = weigh(reading, query, Finding.of(edge, start.via), start, by_role.get(edge.object_id, ()))
-            happening = edge.object_type == "date" or (edge.object_type == "none" and edge.kind == "episodic")
-            if happening and start.terms and edge.relation != "attribute":
-                match.pinned = match.pinned or query.asks != "value"
-                match.kind = True
-            if not (start.id == me and about_other) or match.pinned or query.asks != "value":
-                yield match
-        for finding, spent in roles(reading, query, start):
-            asked_of_them = any(term.owns for term in spent - start.terms) and not query.says("name", "names")
-            if not asked_of_them and not (
-                start.id == me and query.says(*PRONOUN_SEX) and len(people) > 0 and not query.first_person
-            ):
-                match = weigh(reading, query, finding, Referent(start.id, spent, (finding.edge,)))
-                yield replace(match, score=match.score + SCOPE - 1.5, related=True, firm=True)
-    for start in starts:
-        for edge in reading.into([start.id]):
-            match = weigh(reading, query, Finding.inverse(edge, start.via), start, by_role.get(edge.subject_id, ()))
-            if edge.subject_id == me:
-                wanted = query.wh == "who" and not query.first_person and match.firm and edge.holds(reading.now)
-            else:
-                wanted = (start.id == me and query.says("i", "we", "me")) or (start.id != me and not about_me)
-                wanted = wanted and not any(
-                    role_of(term.text) and term.root != "contact" and not term.in_wh_phrase for term in query.asked
-                )
-            if wanted and (
-                match.related or (start.terms and query.asks == "value" and query.says("has", "have", "got", "is"))
-            ):
-                yield replace(
-                    match,
-                    score=match.score - _INVERSE_COST,
-                    kind=match.kind or not match.related and _wants_person(query),
-                )
+        if start.id == me or not about_me or reading.entity(start.id).type not in _BEINGS:
+            for match in _outward(reading, query, start, by_role):
+                if not (start.id == me and about_other) or match.pinned or query.asks != "value":
+                    yield match
+            yield from _by_role(reading, query, start)
+        if query.says("i", "we", "me") if start.id == me else not about_me:
+            yield from _inward(reading, query, start, by_role)
+    if not query.first_person and any(term.lead == "the" for term in query.terms):
+        yield from _of_unnamed_thing(reading, query, {start.id for start in starts})
 
 
-def _wants_person(query: Query) -> bool:
-    return query.wh == "who" and not query.says("is", "'s") or any(term.in_wh_phrase for term in query.asked)
+def _outward(reading: Reading, query: Query, start: Referent, by_role: dict[str, set[Term]]) -> Iterator[Match]:
+    for edge in reading.out_of([start.id]):
+        match = weigh(reading, query, Finding.of(edge, start.via), start, by_role[edge.object_id])
+        if start.terms and _is_happening(edge):  # to name a thing is to name what happens to it
+            match.pinned, match.kind = match.pinned or query.asks != "value", True
+        yield match
+
+
+def _by_role(reading: Reading, query: Query, start: Referent) -> Iterator[Match]:
+    """A role as the thing that is asked for: "who is my niece"."""
+    if start.id == reading.me and query.says(*PRONOUN_SEX) and not query.first_person:
+        return
+    for finding, spent in roles(reading, query, start):
+        if query.says("name", "names") or not any(term.owns for term in spent - start.terms):
+            match = weigh(reading, query, finding, Referent(start.id, spent, (finding.edge,)))
+            yield replace(match, score=match.score + HINT, related=True, firm=True)
+
+
+def _inward(reading: Reading, query: Query, start: Referent, by_role: dict[str, set[Term]]) -> Iterator[Match]:
+    """The subject as the answer: "who has diabetes"."""
+    if query.asks == "count" or any(
+        (term.slot == "asked" and not term.in_wh_phrase) or (term.lead == "my" and kind_named(term.text))
+        for term in start.terms
+    ):
+        return
+    if any(role_of(term.text) and term.root != "contact" and not term.in_wh_phrase for term in query.asked):
+        return
+    for edge in reading.into([start.id]):
+        match = weigh(reading, query, Finding.inverse(edge, start.via), start, by_role[edge.subject_id])
+        wants_person = query.wh == "who" or any(term.in_wh_phrase for term in query.asked)
+        if wants_person and start.terms and match.relation.implied and query.says("has", "have", "is", "had", "was"):
+            match.related = match.related or edge.object_type != "person"
+        mine = query.wh == "who" and not query.first_person and match.firm and edge.holds(reading.now)
+        if match.related and (mine or edge.subject_id != reading.me):
+            yield replace(match, score=match.score - _INVERSE_COST)
+
+
+def _of_unnamed_thing(reading: Reading, query: Query, named: set[str]) -> Iterator[Match]:
+    """ "The deadline" may be that of the one thing which has one."""
+    for edge in reading.of_things(_OF_THINGS):
+        if edge.subject_id not in named:
+            match = weigh(reading, query, Finding.of(edge), Referent(edge.subject_id))
+            if match.firm and match.related and not match.unexplained:
+                yield replace(match, score=match.score - _UNNAMED_COST)
+
+
+def _is_happening(edge: Edge) -> bool:
+    dated = edge.object_type == "date" and edge.relation != "attribute"
+    return dated or (edge.object_type == "none" and edge.kind == "episodic")
 
 
 def _is_subject(one: Referent) -> bool:
@@ -134,6 +160,12 @@ def _is_subject(one: Referent) -> bool:
 
 def _assume_relation(query: Query, match: Match) -> None:
     """The shape of a question may name its relation: "where was I", "who was I with", "who was I hauling for"."""
+    if match.edge.relation == "works_at" and not match.unexplained:
+        if query.asks != "value" and any(term.root == "job" for term in query.terms):
+            match.firm = True  # a job that is started, left or counted is an employer rather than a role
+            match.score += HINT + _NUDGE
+        elif any(term.root in TYPE_WORDS["organization"] - TYPE_WORDS["place"] for term in query.asked):
+            match.score += _NUDGE
     if match.related or not match.finding.forward or query.asks != "value":
         return
     verbs = [term for term in query.terms if term.slot == "verb"]
@@ -144,6 +176,9 @@ def _assume_relation(query: Query, match: Match) -> None:
             fits = verbless and (query.wh == "where" or not wants.isdisjoint(TYPE_WORDS["place"]))
         case "has_partner":
             fits = verbless and query.wh == "who" and query.says("with") and not query.terms
+        case "works_at" if verbless:
+            fits = query.says("at", "with", "in", "for") and any(map(is_workplace, query.asked))
+            match.related = fits  # which kind of workplace it is has yet to fit
         case "works_at":
             fits = query.wh == "who" and query.says("for") and len(verbs) == 1 and verbs[0].text.endswith("ing")
             fits = fits and verbs == match.unexplained == query.terms and verbs[0].root not in MEANINGFUL
@@ -152,85 +187,116 @@ def _assume_relation(query: Query, match: Match) -> None:
             fits = False
     if fits and not match.unexplained:
         match.related = True
-        match.score += HINT / 2
+        match.score += _NUDGE
 
 
 def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
     """Whether a fact that contradicts no word of the question is also what it asks about."""
     edge = match.edge
-    if edge.relation == "attribute" and match.firm and match.finding.forward and query.asks == "value":
-        head = roots(edge.scope.split()[-1]) if edge.scope.strip() else frozenset()
-        said = {word for term in query.terms for word in term.roots}
-        if len(roots(edge.scope)) > 1 and head and head.isdisjoint(said) and not roots(edge.scope).isdisjoint(said):
-            return False  # a "salary account" is no salary
+    if _names_part_of_scope(query, match):
+        return False
     if match.related:
-        return True
-    if not (match.pinned or match.kind):
+        one_day = query.at and not query.at.coarse and query.says("did")  # "what did I eat yesterday" asks for no diet
+        vague = (
+            one_day or (query.wh == "how" and query.asks == "value" and not query.unit)
+        ) and edge.kind == "semantic"
+        return (
+            match.firm
+            or match.kind
+            or match.pinned
+            or not vague
+            or (edge.relation in ("diet", "prefers") and not one_day)
+        )
+    by_detail = (
+        match.detailed and query.asks != "value" and (presupposed or edge.kind == "episodic" or edge.state != "held")
+    )
+    if not (match.pinned or match.kind or by_detail):
         return False
     if edge.kind == "episodic":
-        if (verb_of(edge.relation) in ENDS) != (query.change == "end") and not query.says("still"):
-            return query.change == "end" and (edge.state == "cancelled" or lasts(edge))
-        about_being = edge.object_type in _BEINGS or (
-            edge.object_type == "none"
-            and query.change == "start"
-            and query.first_person
-            and query.says("i", "we")
-            and edge.relation == "bear"
-        )
-        return (query.tense != "present" or query.asks != "value") and (presupposed or not about_being)
-    return match.relation.implied or (
-        match.pinned and (presupposed or query.says("still") or (match.relation.is_open and query.asks != "whether"))
-    )
+        return _is_that_event(query, edge, presupposed)
+    taken_as_told = presupposed or query.says("still") or query.asks in ("when", "duration")
+    return match.relation.implied or by_detail or (match.pinned and taken_as_told)
+
+
+def _names_part_of_scope(query: Query, match: Match) -> bool:
+    """A "salary account" is no salary."""
+    edge = match.edge
+    if edge.relation != "attribute" or query.asks != "value" or len(scope := roots(edge.scope)) < 2:
+        return False
+    said = {other for term in query.terms for word in term.roots for other in alike(word)}
+    head = roots(edge.scope.split()[-1])
+    return bool(head) and head.isdisjoint(said) and not scope.isdisjoint(said)
+
+
+def _is_that_event(query: Query, edge: Edge, presupposed: bool) -> bool:
+    """With its verb unsaid, an event must at least go the same way: to get a dog is not to lose one."""
+    if query.change == "end":
+        return verb_of(edge.relation) in ENDS or edge.state == "cancelled" or lasts(edge)
+    if verb_of(edge.relation) in ENDS and (query.change or edge.relation == "die") and not query.says("still"):
+        return False
+    with_someone = edge.object_type in _BEINGS or edge.relation == "bear"
+    return (query.tense != "present" or query.asks != "value") and (presupposed or not with_someone)
 
 
 def _fitted(reading: Reading, query: Query, match: Match) -> Match | None:
     """The match, if its value is the sort of thing asked for. Else one of its details may be: "who did I buy it from"."""
     if query.asks != "value":
         return match
-    finding, edge = match.finding, match.edge
-    type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
-    place_wanted = [term for term in query.asked if term.root in TYPE_WORDS["place"] and term in match.unexplained]
-    prepositions: tuple[str, ...] = ()
-    if query.wh == "where" or place_wanted:
-        fits = (
-            type_ in _PLACES
-            or (match.relation.is_open and not type_ and "_" in edge.relation)
-            or edge.relation == "visit"
-        )
-        fits, prepositions = fits and not place_wanted, ("in", "at", "on", "to", "from")
-        prepositions = ("from",) if query.says("from") else prepositions[:4]
-    elif query.wh == "who":
-        fits = type_ in _WHO or edge.relation in ("works_at", "uses", "has_client")
-        prepositions = tuple(word for word in ("from", "with", "to", "for", "by") if word in query.words) or ("to",)
-    elif query.unit == "amount":
-        fits, prepositions = type_ == "amount" or (type_ == "value" and _has_digit(finding.value)), ("for", "at")
-    else:
-        bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")
-        fits = type_ != "none" and (match.relation.what or not bare)
-    if fits and not match.pinned:
+    place_nouns = [term for term in query.asked if term.root in TYPE_WORDS["place"] and term in match.unexplained]
+    if not match.pinned and not place_nouns and _is_sort_asked(reading, query, match):
         return match
-    said = {word for term in query.terms for word in term.roots}
-    for preposition, text in edge.details if finding.forward else ():
+    if not (match.pinned or match.firm) or not match.finding.forward:
+        return None
+    edge, said = match.edge, {word for term in query.terms for word in term.roots}
+    prepositions = _prepositions(query, bool(place_nouns))
+    for preposition, text in edge.details:
         if (
             preposition in prepositions
             and roots(text).isdisjoint(said)
             and (query.unit == "amount") == _has_digit(text)
         ):
             first, _, rest = text.partition(" ")
-            detail = Finding(
-                edge, f"{edge.id} {preposition}", rest if first in DETERMINERS and rest else text, finding.via
-            )
-            left = [term for term in match.unexplained if term not in place_wanted]
-            if match.pinned or match.firm:
-                return replace(
-                    match,
-                    finding=detail,
-                    pinned=False,
-                    related=True,
-                    unexplained=left,
-                    score=match.score - _DETAIL_COST,
-                )
+            value = rest if first in DETERMINERS and rest else text
+            detail = Finding(edge, f"{edge.id} {preposition}", value, match.finding.via)
+            left = [term for term in match.unexplained if term not in place_nouns]
+            score = match.score - _DETAIL_COST
+            return replace(match, finding=detail, pinned=False, related=True, unexplained=left, score=score)
     return None
+
+
+def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
+    finding, edge = match.finding, match.edge
+    type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
+    expected = reading.view.catalogue.entry(edge.relation).type if finding.forward else ""
+    if query.wh == "where":
+        by_preposition = match.relation.is_open and not type_ and edge.relation.endswith(_WHERE_ENDINGS)
+        return (
+            type_ in _PLACES
+            or expected in _PLACES
+            or by_preposition
+            or edge.relation == "visit"
+            or edge.scope == "seat"
+        )
+    if query.wh == "who":
+        return type_ in _WHO or expected in ("person", "organization") or edge.relation == "uses"
+    if query.unit == "amount":
+        return type_ == "amount" or (type_ == "value" and _has_digit(finding.value))
+    bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")
+    return type_ != "none" and (match.relation.what or not bare)
+
+
+def _prepositions(query: Query, wants_place: bool) -> tuple[str, ...]:
+    """Those that open a detail which could answer."""
+    if query.wh == "where" or wants_place:
+        return ("from",) if query.says("from") else ("in", "at", "on", "near", "outside")
+    if query.unit == "amount":
+        return "for", "at"
+    stranded = tuple(
+        word
+        for word in ("from", "with", "to", "for", "by", "as", "about")
+        if word in query.words[-2:] or word in query.words[:1]
+    )
+    return (*stranded, *(("off",) if "from" in stranded else ())) or (("to",) if query.wh == "who" else ())
 
 
 def _has_digit(text: str) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kg_ingest.english.lexicon import DERIVED_ROLES, ROLES, Role, kind_named, kind_of_member, role_of, synonyms
+from kg_ingest.english.lexicon import DERIVED_ROLES, ROLES, Role, kind_named, kind_of_member, role_of
 from kg_ingest.words import stems
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Reading
-from kg_memory.answers.vocabulary import PRONOUN_SEX
+from kg_memory.answers.vocabulary import PRONOUN_SEX, alike
 from kg_memory.records import Edge, Entity
 
 _INVERSES = {
@@ -106,7 +106,7 @@ def _names(term: Term, entity: Entity) -> bool:
     if term.entities:
         return entity.id in term.entities
     wanted = term.slot == "asked" and term.in_wh_phrase and entity.type != "person"
-    return not wanted and (term.roots <= set(entity.words) or not synonyms(term.root).isdisjoint(entity.words))
+    return not wanted and (term.roots <= set(entity.words) or not alike(term.root).isdisjoint(entity.words))
 
 
 def _is_named_being(entity: Entity, referent: Referent) -> bool:
@@ -153,13 +153,13 @@ def _role_at(query: Query, at: int) -> tuple[Role, list[Term]] | None:
 def _has_role(reading: Reading, edge: Edge, role: Role) -> bool:
     wanted = set(stems(role.name))
     if edge.relation == "has_contact":
-        return wanted <= set(stems(edge.scope))
+        return all(not alike(word).isdisjoint(stems(edge.scope)) for word in wanted)
     label, holder = ROLES.get(edge.label), reading.entity(edge.object_id)
     kind = kind_named(role.name)
     return (
         role.name in _WHOLE
         or edge.object_type == "none"
-        or wanted <= set(holder.words)
+        or all(not alike(word).isdisjoint(holder.words) for word in wanted)
         or bool(label and role.name in (label.name, *label.wider))
         or (role.name in ("girlfriend", "boyfriend") and edge.label in ("partner", "fiance"))
         or (
@@ -167,7 +167,7 @@ def _has_role(reading: Reading, edge: Edge, role: Role) -> bool:
             and edge.label in ("partner", "girlfriend", "boyfriend")
             and edge.subject_id != reading.me
         )
-        or bool(kind and kind.name != "pet" and kind.name in holder.nouns)
+        or bool(kind and kind.name != "pet" and kind.name in holder.words)
     )
 
 

@@ -27,6 +27,7 @@ class Term:
     follows: str = ""  # the word before it
     lead: str = ""  # the word that opens its phrase: a determiner, a preposition or a wh-word
     owns: bool = False  # a possessive follows it
+    describes: bool = False  # it is part of the phrase that is asked for
     entities: frozenset[str] = frozenset()  # those whose full name it is
 
     @property
@@ -71,6 +72,7 @@ class Query:
         """ "Where am I moving to?" does, though its tense is the present."""
         under_way = self.tense == "present" and self.asks != "when" and not self.says("now")
         moving = under_way and self.change == "start" and any(word.endswith("ing") for word in self.words)
+        moving = moving or (under_way and any(term.text == "move" and term.lead == "the" for term in self.terms))
         planning = any(term.root in PLANNING for term in self.terms) or self.says("supposed", "meant")
         return self.tense == "future" or (self.order == "next" and self.tense != "past") or moving or planning
 

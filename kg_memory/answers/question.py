@@ -121,7 +121,8 @@ def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | Non
     rest = [part for part in parts if part not in timing] or parts
     asking = [part for part in rest if not WH.isdisjoint(part[:3])]
     asking = asking or [part for part in rest if part[0] in HELPERS and part[1:2] != ["you"]]
-    core = asking[0] if asking else max(rest, key=len)
+    asking = asking or [part for part in rest if part[0] in HELPERS]
+    core = asking[0] if asking else max(rest, key=lambda part: (part[0] not in PREPOSITIONS, len(part)))
     asides = [part for part in rest if part is not core] + _phrases(remarks)
     choice = next((part for part in asides if "or" in part[1:-1]), None)
     timed = [word for part in timing if part is not core for word in part]
@@ -132,7 +133,14 @@ def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | Non
     if "or" in core[1:-1] and core[-1] != "not":
         stem, first, second = _inner_options(core)
         return _with_options(reader, stem + timed, [first, second])
-    return _with_asides(reader, reader.question(core + timed), asides)
+    return _with_asides(reader, reader.question(_unreported(core) + timed), asides)
+
+
+def _unreported(core: Words) -> Words:
+    """The question within "the insurer asks when I broke it"."""
+    openings = WH | {"if", "whether"}
+    starts = (at for at in range(1, len(core) - 1) if core[at - 1] in REQUESTS and core[at] in openings)
+    return core if _opens_question(core) else core[next(starts, 0) :]
 
 
 def _tells_time(part: Words, masks: Masks) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from dataclasses import dataclass
 
-from kg_ingest.english.lexicon import root, synonyms
+from kg_ingest.english.lexicon import root
 from kg_ingest.words import stems, words
-from kg_memory.answers.vocabulary import LIGHT
+from kg_memory.answers.vocabulary import LIGHT, alike
 from kg_memory.records import Edge, Entity
 from kg_memory.view import View
 
@@ -66,7 +66,7 @@ class Reading:
         """The entities that share a word with the text, or a synonym of one."""
         said = [word for word in words(text) if word not in LIGHT]
         bare = [word.removesuffix("s") for word in said]
-        wanted = frozenset({*stems(text), *bare, *(alike for word in said for alike in synonyms(root(word)))})
+        wanted = frozenset({*stems(text), *bare, *(other for word in said for other in alike(root(word)))})
         if wanted not in self._mentioned:
             found = self.view.graph.entities(words=wanted) if wanted else []
             self._entities.update((entity.id, entity) for entity in found)
@@ -81,6 +81,12 @@ class Reading:
 
     def into(self, ids: Collection[str]) -> list[Edge]:
         return self._load(ids, outward=False)
+
+    def of_things(self, relations: Collection[str]) -> list[Edge]:
+        """Every edge of these relations whose subject is no person or pet."""
+        found = _in_fixed_order(self.view.graph.edges(relations=relations))
+        self._know(id_ for edge in found for id_ in (edge.subject_id, edge.object_id))
+        return [edge for edge in found if self.entity(edge.subject_id).type not in ("person", "pet")]
 
     def one_at_a_time(self, edge: Edge) -> bool:
         return self.view.catalogue.entry(edge.relation).one_at_a_time(edge.scope)
@@ -102,12 +108,16 @@ class Reading:
         if missing := [id_ for id_ in ids if (id_, outward) not in self._edges]:
             self._edges.update({(id_, outward): [] for id_ in missing})
             found = graph.edges(subject_ids=missing) if outward else graph.edges(object_ids=missing)
-            for edge in sorted(found, key=lambda edge: (edge.first_said, edge.order, edge.text, edge.id)):
-                if not edge.hidden:
-                    self._edges[edge.subject_id if outward else edge.object_id, outward].append(edge)
+            for edge in _in_fixed_order(found):
+                self._edges[edge.subject_id if outward else edge.object_id, outward].append(edge)
             self._know(id_ for edge in found for id_ in (edge.subject_id, edge.object_id))
         return [edge for id_ in ids for edge in self._edges[id_, outward]]
 
     def _know(self, ids: Iterable[str]) -> None:
         if missing := set(ids) - self._entities.keys():
             self._entities.update((entity.id, entity) for entity in self.view.graph.entities(ids=missing))
+
+
+def _in_fixed_order(edges: list[Edge]) -> list[Edge]:
+    shown = [edge for edge in edges if not edge.hidden]
+    return sorted(shown, key=lambda edge: (edge.first_said, edge.order, edge.relation, edge.text, edge.id))

@@ -62,6 +62,8 @@ class Selector:
             return [] if unplaced else begun[_PLACES[order] :][:1]
         then = self._reading.view.as_of.start if self._reading.view.as_of else self._now
         past = [finding for finding in begun if finding.edge.status(then) == "past"]
+        held = {finding.value_id for finding in begun if finding not in past}
+        past = [finding for finding in past if finding.value_id not in held]
         if not past and order == "last":
             return begun[-1:]
         newest = order == "last" and self._query.says("latest", "newest")
@@ -85,6 +87,8 @@ class Selector:
         if query.change == "end":
             gone = past or (dropped if findings[0].edge.kind != "episodic" else [])
             return gone if self._all else gone[-1:]
+        if query.tense == "perfect" and query.change and not self._all and not query.says("ever"):
+            return current or begun[-1:]
         if findings[0].edge.kind == "episodic":
             return begun if query.tense in ("past", "perfect") else planned or begun
         if (
@@ -96,7 +100,7 @@ class Selector:
         if query.tense == "past":
             if query.change == "start":
                 return begun[-1:]
-            return current if query.says("say", "said", "tell", "told") and current else past[-1:] or current
+            return current if query.says("say", "said", "tell", "told", "now") and current else past[-1:] or current
         return current or ([] if past or is_state else planned)
 
     def _at(self, findings: list[Finding], period: Period) -> list[Finding]:
@@ -106,7 +110,7 @@ class Selector:
             if changed := [f for f, bound in bounds if bound and bound.said and bound.said.overlaps(period)]:
                 return changed
         found = held_during(findings, period)
-        if len(found) > 1 and self._reading.one_at_a_time(found[0].edge) and not self._all:
+        if len(found) > 1 and (self._reading.one_at_a_time(found[0].edge) or query.asked) and not self._all:
             return [finding for finding in found if share(finding.edge, period) > _MOST_OF] or found
         return found
 

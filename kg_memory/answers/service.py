@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from datetime import timedelta
+from math import inf
 
+from dateutil.relativedelta import relativedelta
+
+from kg_ingest.periods import TICK, Period
 from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
 from kg_memory.answers.choice import choose
 from kg_memory.answers.evidence import Match
+from kg_memory.answers.identity import identity
 from kg_memory.answers.matching import Group, best, matches, top
 from kg_memory.answers.query import Query
 from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
-from kg_memory.answers.values import count, identity, value
+from kg_memory.answers.spans import date_value
+from kg_memory.answers.values import count, value
 from kg_memory.answers.vocabulary import BEGINS, ENDS, MEANINGFUL
 from kg_memory.answers.when import when
 from kg_memory.answers.whether import whether
@@ -22,6 +29,7 @@ from kg_memory.results import Answer
 from kg_memory.view import View
 
 _TIE = 0.3  # two matches this close are equally what was meant
+_CUE = 0.2  # less than a word of the telling adds: "when did I qualify" picks the role that was told with that verb
 
 
 def answer(view: View, question: str, similarity: Similarity) -> Answer:
@@ -39,9 +47,36 @@ def _solve(reading: Reading, query: Query) -> Result:
     if query.asks == "value" and (result := identity(reading, query)).status != "unknown":
         return result
     result = _solve_as_read(reading, query)
+    if result.status == "unknown" and query.asks == "value" and any(term.text == "age" for term in query.asked):
+        return _age(reading, query)
     if result.status == "unknown" and (other := _with_place_as_time(query)):
         return _solve_as_read(reading, other)
     return result
+
+
+def _age(reading: Reading, query: Query) -> Result:
+    """An age that was never told follows from a day of birth."""
+    terms = [
+        replace(term, text="born", roots=frozenset({"born"}), slot="verb") if term.text == "age" else term
+        for term in query.terms
+    ]
+    birth = _solve_as_read(
+        reading, replace(query, asks="when", terms=terms, tense="past", anchor=None, side=None, at=None)
+    )
+    born = date_value(birth.values[0]) if birth.answered else None
+    selector = Selector(reading, query, anchor_of(reading, query, ()))
+    then = selector.period if selector.timed else Period.around(reading.now)
+    if not born or not then:
+        return Result()
+    # Every day that the two could be must give the same age.
+    ages = {
+        relativedelta(day, start).years
+        for day in (then.start, then.end - TICK)
+        for start in (born.start, born.end - timedelta(days=1))
+    }
+    if len(ages) > 1 or then.start < born.start:
+        return Result()
+    return Result("answered", [age := str(ages.pop())], birth.edges + selector.cited, f"{age}.")
 
 
 def _with_place_as_time(query: Query) -> Query | None:
@@ -137,9 +172,8 @@ def _merged(groups: list[Group]) -> list[Group]:
 
 def _from_line(reading: Reading, query: Query, group: Group, selector: Selector) -> Result:
     pinned = any(match.pinned and match.score == top(group) for match in group)
-    margin = (
-        _TIE if pinned else 0.2 if query.asks in ("when", "duration") and not query.order and not query.change else NEAR
-    )
+    dated = query.asks in ("when", "duration") and not query.order and not query.change
+    margin = _TIE if pinned else _CUE if dated else inf
     findings = [match.finding for match in group if match.score >= top(group) - margin]
     if query.asks in ("when", "duration"):
         return when(reading, query, findings, selector)

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 
-from kg_ingest.english.lexicon import NUMBERS, kind_named
-from kg_ingest.words import words
-from kg_memory.answers.people import referents
-from kg_memory.answers.query import Query, Term
+from kg_ingest.english.lexicon import NUMBERS
+from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.result import Result, cite
 from kg_memory.answers.select import Selector
 from kg_memory.answers.spans import in_order
-from kg_memory.answers.vocabulary import CHANGING, NAMING
-from kg_memory.records import Entity
+from kg_memory.answers.vocabulary import CHANGING
 
 # One number, with a currency before it or a unit after it. "62k" and "2 million" are not bare numbers.
 _AMOUNT = re.compile(
@@ -24,6 +21,13 @@ _SEVERAL = {"twins": 2, "triplets": 3}
 
 def value(reading: Reading, query: Query, findings: list[Finding], selector: Selector) -> Result:
     picked = selector.pick(findings)
+    if (
+        not picked
+        and not selector.timed
+        and not query.order
+        and reading.view.catalogue.entry(findings[0].edge.relation).permanent
+    ):
+        picked = in_order(findings)
     if told := [finding for finding in picked if _tells(reading, query, finding)]:
         return Result.of((_short(query, finding) for finding in told), told)
     over = [finding for finding in findings if finding.edge.negated or finding.edge.status(reading.now) == "past"]
@@ -32,12 +36,17 @@ def value(reading: Reading, query: Query, findings: list[Finding], selector: Sel
     return Result()
 
 
+def _outlasts(reading: Reading, query: Query, finding: Finding) -> bool:
+    """A grandmother who has died still has a name, and a degree is kept when the studying is over."""
+    return reading.view.catalogue.entry(finding.edge.relation).permanent or query.says("degree", "alum")
+
+
 def _tells(reading: Reading, query: Query, finding: Finding) -> bool:
     """Whether the value says more than the question did: "a sister" is no answer to who someone's sister is."""
     entity, edge = reading.entity(finding.value_id), finding.edge
     if edge.object_type == "amount" and edge.relation.startswith("has_") and finding.forward:
         return False
-    if entity.named:
+    if entity.named or (entity.type != "person" and not finding.value.islower()):
         return True
     asked = {term.text.removesuffix("s") for term in query.terms}
     person = entity.type == "person" and finding.forward
@@ -56,39 +65,6 @@ def _short(query: Query, finding: Finding) -> str:
     if (edge.object_type == "amount" or query.unit == "amount") and (amount := _AMOUNT.fullmatch(finding.value)):
         return amount[1].replace(",", "") + (amount[2] or "")
     return finding.value
-
-
-def identity(reading: Reading, query: Query) -> Result:
-    """What a name stands for: "who is Ana", "what breed is my dog"."""
-    naming = [term for term in query.terms if term.root in NAMING and (term.slot != "subject" or len(query.terms) > 1)]
-    rest = {term for term in query.terms if term not in naming and term.slot != "aside"}
-    if (
-        not rest
-        or query.anchor
-        or not (naming or (query.wh == "who" and query.words[1:2] in (["is"], ["'s"], ["was"])))
-    ):
-        return Result()
-    results = {}
-    for one in referents(reading, query):
-        entity = reading.entity(one.id)
-        links = [edge for edge in reading.into([one.id]) if edge.label and edge.state == "held" and not edge.negated]
-        if rest != one.terms - set(naming) or not links or not (naming or _by_name(entity, rest)):
-            continue
-        nouns = [noun for noun in (links[-1].label, *entity.nouns) if noun not in {term.text for term in query.terms}]
-        nouns = [noun for noun in nouns if not kind_named(noun)] if query.says("breed") else nouns
-        if nouns:
-            results[one.id] = Result("answered", nouns[:1], links[-1:])
-    if len(results) > 1:
-        return Result(
-            "ambiguous", [], [edge for result in results.values() for edge in result.edges], "More than one fits."
-        )
-    return next(iter(results.values()), Result())
-
-
-def _by_name(entity: Entity, terms: set[Term]) -> bool:
-    return entity.named and all(
-        term.entities or term.text in words(entity.name) or term.text in entity.name.lower().split() for term in terms
-    )
 
 
 def count(reading: Reading, query: Query, findings: list[Finding], selector: Selector, *, pinned: bool) -> Result:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from kg_ingest.catalogue import Catalogue, Relation
-from kg_ingest.english.lexicon import IRREGULAR, KIND_NOUNS, MEMBERS, ROLES, items, load, root
+from kg_ingest.english.lexicon import IRREGULAR, KIND_NOUNS, MEMBERS, ROLES, items, load, root, synonyms
 from kg_ingest.words import words
 
 _DATA = load("questions")
@@ -35,15 +35,26 @@ PLANNING, CHANGING, THE_CHANGE = _listed("planning"), _listed("changing"), _list
 ATTRIBUTES, NAMING, GROUPS, HAVING = map(_listed, ("attributes", "naming", "groups", "having"))
 ORDERS: dict[str, str] = {word: order for order, listing in _DATA["orders"].items() for word in items(listing)}
 TYPE_WORDS = {type_: _rooted(listing) for type_, listing in _DATA["types"].items()}
+SCOPE_WORDS = {scope: _rooted(listing) for scope, listing in _DATA["scopes"].items()}
 OPPOSITES = {relation: _rooted(listing) for relation, listing in _DATA["opposites"].items()}
 
 # Words that mean something to the graph, so that a question with one of them is about that.
 MEANINGFUL = (
-    frozenset(root(phrase) for phrase in (*ROLES, *KIND_NOUNS, *MEMBERS) if " " not in phrase)
+    frozenset(root(phrase) for phrase in (*ROLES, *KIND_NOUNS, *MEMBERS) if " " not in phrase and phrase not in LIGHT)
     | {word for table in _DATA["relations"].values() for word in _rooted(table.get("names", ""))}
     | _listed("meaningful")
     | ATTRIBUTES
 )
+
+
+_ALIKE = [_rooted(group) for group in _DATA["words"]["alike"]]
+DATES = _listed("dates")
+
+
+@lru_cache(maxsize=4096)
+def alike(word_root: str) -> frozenset[str]:
+    """The roots that may stand for this one, itself among them."""
+    return frozenset(synonyms(word_root)).union(*(group for group in _ALIKE if word_root in group))
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class RelationWords:
 
     names: frozenset[str]
     hints: frozenset[str]
+    verbs: frozenset[str]
     changes: frozenset[str]
     inverse: frozenset[str]
     what: bool
@@ -72,7 +84,14 @@ def relation_words(relation: Relation) -> RelationWords:
     changes = _rooted(table.get("changes", "")) if relation.permanent and relation.type == "person" else changes
     implied = table.get("implied", not is_open or verb_of(relation.name) in HAVING)
     return RelationWords(
-        names, hints, changes, _rooted(table.get("inverse", "")), table.get("what", True), implied, is_open
+        names,
+        hints,
+        _rooted(table.get("verbs", "")),
+        changes,
+        _rooted(table.get("inverse", "")),
+        table.get("what", True),
+        implied,
+        is_open,
     )
 
 

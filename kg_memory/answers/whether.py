@@ -5,7 +5,7 @@ from __future__ import annotations
 from kg_ingest.english.lexicon import kind_of
 from kg_ingest.periods import Period, wall
 from kg_memory.answers.anchors import NEAR, Anchor
-from kg_memory.answers.evidence import Match
+from kg_memory.answers.evidence import Match, is_other_value
 from kg_memory.answers.matching import best, top
 from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
@@ -35,7 +35,7 @@ def whether(reading: Reading, query: Query, found: list[Match], selector: Select
         verdict = _conflict(reading, query, found, selector)
     if not verdict:
         return Result()
-    word = "yes" if verdict[0] else "no"
+    word = "yes" if verdict[0] != query.says("lacks") else "no"  # "am I single" asks whether a partner is lacking
     return Result.of([word], verdict[1], f"{word.title()}.")
 
 
@@ -179,6 +179,10 @@ def _names_another_value(match: Match) -> bool:
     edge, left = match.edge, match.unexplained
     if match.pinned or left[-1].place - left[0].place >= len(left) or any(term.slot == "subject" for term in left):
         return False
+    if any(is_other_value(term, edge) for term in left) or (
+        edge.object_type == "amount" and match.firm and left[0].text.isdecimal()
+    ):
+        return True
     if kind := kind_of([term.text for term in left]):
         return kind.relation == edge.relation and kind.scope == edge.scope
     if not match.firm:
