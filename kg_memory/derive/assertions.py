@@ -36,6 +36,7 @@ class Assertion:
     also: bool = False
     instead: bool = False
     correction: bool = False
+    lifts: bool = field(default=False, kw_only=True)  # it ends or retracts a denial
     replaces: str | None = None
     before: str | None = None
     after: str | None = None

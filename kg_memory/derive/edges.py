@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from kg_ingest.catalogue import Relation
@@ -113,10 +114,12 @@ def _sentences(
     tail += [f"{word} {phrase}".strip() for word, phrase in details.items()]
     sentences = []
     for template in wording:
-        verb = _fill(template, last.scope, label or (value.nouns[0] if value.nouns else relation.type))
+        verb = _fill(template, last.scope, label or (value.nouns[0] if value.nouns else relation.name.removeprefix("has_")))
         joint = "" if verb.startswith("'s") else " "
         sentence = " ".join([subject.label + joint + verb, *tail])
-        if stint.negated and stint.object:
+        if stint.negated and stint.object and last.claim.kind == "episodic":
+            sentence = f"{subject.label} never {' '.join([wording[1], *tail])}"
+        elif stint.negated and stint.object:
             sentence = _negate(sentence, subject.label + joint, verb)
         sentences.append(sentence[:1].upper() + sentence[1:] + ("" if sentence.endswith(".") else "."))
     return sentences[0], sentences[1]
@@ -137,4 +140,8 @@ def _negate(sentence: str, lead: str, verb: str) -> str:
     for place, word in enumerate(words):
         if word in _COPULAS:
             return lead + " ".join([*words[: place + 1], "not", *words[place + 1 :]]) + sentence[len(lead + verb) :]
+    if words[0].endswith("s") and not words[0].startswith("'"):
+        base = "have" if words[0] == "has" else re.sub(r"(?<=[^aeiou])ies$", "y", words[0])
+        base = re.sub(r"((?<=ch|sh|ss|do|go)es|s)$", "", base)
+        return f"{lead}does not {base}{sentence[len(lead + words[0]) :]}"
     return f"It is not true that {sentence}"

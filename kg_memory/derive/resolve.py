@@ -119,7 +119,8 @@ class Resolver:
         if (target := self.by_id.get(claim.target.partition("~c")[0])) is None:
             return
         if claim.object is None:
-            yield self._on(target, entry, claim, target.object)
+            lifts = target.aspect in (Aspect.DENIED, Aspect.NEVER) and claim.aspect in _UNDOING
+            yield replace(self._on(target, entry, claim, target.object), lifts=lifts)
         else:
             yield from self._replacement(entry, claim, speaker, target)
 

@@ -44,7 +44,11 @@ def revise(assertions: Sequence[Assertion], exclusive: bool, latest_stint: Lates
 
 
 def _take(result: Revised, new: Assertion, latest_stint: LatestStint) -> None:
-    if new.aspect is Aspect.NEVER and new.object:
+    if new.lifts and new.aspect is Aspect.NEVER:
+        denials = [old for old in result.standing if old.object == new.object and old.aspect not in POSITIVE]
+        if denials:
+            _withdraw(result, Withdrawn("retracted", denials, new), reopen=False)
+    elif new.aspect is Aspect.NEVER and new.object:
         _retract(result, new, latest_stint)
     elif new.correction and new.object:
         _correct(result, new, latest_stint)

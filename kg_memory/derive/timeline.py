@@ -68,7 +68,8 @@ def _on_record(withdrawn: Withdrawn, events: bool) -> Stint:
     start = next((stint.start for stint in claimed if stint.start), None)
     end = start or known_by(withdrawn.by)
     members = [*withdrawn.members, withdrawn.by]
-    return Stint(withdrawn.members[0].object, members, start, end, withdrawn.state, closed_by=withdrawn.by)
+    value, negated = withdrawn.members[0].object, withdrawn.by.lifts
+    return Stint(value, members, start, end, withdrawn.state, negated, closed_by=withdrawn.by)
 
 
 class _Sweep:
@@ -131,6 +132,10 @@ class _Sweep:
 
     def _end(self, mark: Mark) -> None:
         assertion = mark.assertion
+        if assertion.lifts:
+            if denial := self._denials.pop(assertion.object, None):
+                denial.end, denial.closed_by = _not_before(mark.bound(), denial.start), assertion
+            return
         if assertion.object is None:
             ending = list(self._open.values())
         else:
@@ -287,6 +292,11 @@ def _events(assertions: list[Assertion]) -> list[Stint]:
     for assertion in assertions:
         period = assertion.start or assertion.during or assertion.end
         denied = assertion.aspect in (Aspect.DENIED, Aspect.NEVER)
+        if assertion.lifts:
+            for _, stint in found:
+                if stint.negated and stint.end is None:
+                    stint.end, stint.closed_by = _not_before(known_by(assertion), stint.start), assertion
+            continue
         same = [
             (place, known, stint)
             for place, (known, stint) in enumerate(found)

@@ -147,7 +147,8 @@ def _read_copula(clause: Clause) -> list[Claim]:
         and (values[0].owner or values[0].determiner == "the" or "new" in values[0].lowers or values[0].lowers in (["home"], ["boss"], ["foreman"]) or values[0].lowers[0] in _TOP)
     ):
         described = replace(values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases])
-        if (slot := slot_of(described, clause)) and slot.listed and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
+        valued = subject.is_name or frame.opener == "which"
+        if (slot := slot_of(described, clause)) and (slot.listed or (valued and values[0].owner)) and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
     if subject.head in ("replacement", "successor") and values and (was := clause.discourse.name_before(None)):
@@ -297,7 +298,7 @@ def _dated(clause: Clause, subject: Mention, relation: str, text: str, **fields:
 def _schedule(clause: Clause, subject: Phrase) -> list[Claim]:
     """As in "The demo is on the 27th", "the report is due Friday"."""
     frame = clause.frame
-    due = any(phrase.lowers[-1] == "due" for phrase in frame.direct)
+    due = any(phrase.lowers[-1] == "due" for phrase in frame.direct) or any(phrase.lead.startswith("due") for phrase in dates(frame))
     is_occasion = subject.kind is not None and subject.kind.type == "occasion"
     if frame.after("in", "at", "with") and not due and not is_occasion or subject.pronoun in ("i", "we", "he", "she", "they", "you"):
         return []
@@ -401,7 +402,10 @@ def _read_label(clause: Clause) -> list[Claim]:
     """A note with no verb: "favourite colour green", "new boss: Ana", "dentist on Friday"."""
     frame = clause.frame
     phrases = frame.direct
-    if frame.opener == ":" and (heading := frame.previous) and (names := _heading(heading)):
+    if any(phrase.lead.startswith("due") for phrase in dates(frame)) and phrases:
+        return reschedule(clause, phrases[0], "due_on")
+    titled = frame.opener == "," and frame.previous is not None and not frame.previous.verb and any(w in _TOP for p in frame.previous.direct for w in p.lowers)
+    if (frame.opener == ":" or titled) and (heading := frame.previous) and (names := _heading(heading)):
         if (slot := slot_of(names[0], clause)) and (not heading.verb or not heading.direct):
             values = [member for phrase in phrases for member in phrase.expanded()]
             clause.frame = replace(frame, subjects=[names[0]], verb="be", tense="present")

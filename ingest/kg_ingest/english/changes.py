@@ -33,7 +33,7 @@ ACTIVITY_VERBS = frozenset({*_HABITS, *_PASTIMES})
 def read_having(clause: Clause) -> list[Claim]:
     """Having or getting something whose kind says on which timeline it belongs."""
     frame = clause.frame
-    getting = frame.does("acquire") or frame.does("start") or (frame.verb == "take" and frame.tense == "past")
+    getting = frame.does("acquire") or frame.does("start") or (frame.verb == "take" and (frame.tense == "past" or any(p.head in ("lesson", "class") for p in frame.direct)))
     if not (getting or frame.verb in _HAVING or not frame.verb):
         return []
     sense: Sense = "begin" if getting and not (frame.verb == "get" and not any(claim.aspect is Aspect.ENDED for claim in clause.discourse.claims) and not dates(frame) and not frame.adverbs & {"just", "finally", "instead"} and not frame.subjects) else "state"
@@ -67,6 +67,8 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         if cause or none:
             value = Mention(noun=spelled(cause).lower(), type="allergen") if cause and cause[0].lower not in ("food", "known") else None
             return clause.claim(subject, relation, value, sense, label="" if value else "allergies") if value or none else []
+    if phrase.head in ("lesson", "class") and len(phrase.core) > 1 and phrase.plural and frame.verb:
+        return clause.claim(subject, "studies", Mention(noun=spelled(phrase.core[:-1]), type="subject"), "state" if frame.verb in ("take", "have") else sense, cues=("lesson", "class"))
     value = clause.mention(phrase)
     if value is None:
         return []
@@ -323,7 +325,7 @@ def read_ending(clause: Clause) -> list[Claim]:
         if frame.verb == "put" or subject.link == "has_contact" or clause.subject and clause.subject.pronoun == "they":
             subject = ANYONE
         return [claim for phrase in argument.phrases for claim in _end(clause, subject, phrase)]
-    gone = frame.does("expire") and (not frame.direct or frame.verb == "be") and not (frame.verb in ("go", "move", "pass", "break") and any(a.phrases for a in frame.arguments))
+    gone = frame.does("expire") and (not frame.direct or frame.verb == "be") and not (frame.verb in ("go", "move", "break", "walk") and (any(a.phrases for a in frame.arguments) or frame.tense == "present" and not frame.perfect))
     if clause.subject and not clause.first_person and (gone or frame.does("fall_through") and not frame.after("off", "to") or (transitive and frame.passive)):
         return [claim for phrase in frame.subjects for claim in _end(clause, ANYONE, phrase)]
     if frame.verb == "be" and clause.subject and clause.subject.is_name and [a.preposition for a in frame.arguments] == ["in"] and not frame.after("in"):
@@ -347,6 +349,9 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         value = Mention(noun=spelled(phrase.core[:-1]), definite=True)
     if value is None or value.speaker:
         return []
+    slot = slot_of(phrase, clause) if phrase.owner and len(phrase.core) == 1 and not value.link else None
+    if slot and slot.listed and slot.relation in ("volunteers_at", "studies", "runs", "member_of") and not slot.scope and not kind:
+        return clause.claim(slot.subject, slot.relation, None, "end")
     fields: dict[str, Any] = {"guessed": True, "cues": (frame.verb,) if frame.verb != "be" else ()}
     relation = ""
     if subject is not ANYONE:
@@ -366,8 +371,9 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         fields.update(aspect=Aspect.CANCELLED, end=None, planned=False)
     if not relation and subject is not ANYONE and not phrase.pronoun and (dates(frame) or calls_off):
         # Where the graph knows of nothing that this ends, it is kept as an event.
-        relation = "plan" if calls_off else frame.verb
-        wording = ("plans", "planned") if calls_off else (f"is going to {frame.verb}", inflect(frame.verb, "VBD"))
+        verb, _, rest = (frame.verb_phrase("drop") or frame.verb).partition(" ")
+        relation = "plan" if calls_off else f"{verb} {rest}".strip().replace(" ", "_")
+        wording = ("plans", "planned") if calls_off else (f"is going to {verb} {rest}".strip(), f"{inflect(verb, 'VBD')} {rest}".strip())
         fields.update(kind="episodic", wording=wording, details=details(frame, None))
     claims = clause.claim(subject, relation, value, "end", **fields)
     if subject is ANYONE and dates(frame) and not frame.direct and frame.verb not in ("die", "put", "be", "") and not calls_off and not phrase.pronoun:

@@ -100,7 +100,7 @@ class Clause:
         when = timing(frame, sense, self.now)
         if when is None:
             return []
-        defaults = {"kind": entry.kind, "importance": entry.importance, "confidence": 0.6 if frame.adverbs & _HEDGES else 0.9 if frame.verb else 0.8, "also": self._adds(), "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (), "span": (frame.start, frame.end)}
+        defaults = {"kind": entry.kind, "importance": entry.importance, "confidence": 0.6 if frame.adverbs & _HEDGES or (frame.opener == "that" and frame.previous and frame.previous.verb in ("think", "believe", "suspect", "reckon")) else 0.9 if frame.verb else 0.8, "also": self._adds(), "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (), "span": (frame.start, frame.end)}
         return [Claim(subject=subject, relation=relation, object=value, **{**defaults, **when, **fields})]
 
     def _adds(self) -> bool:

@@ -20,6 +20,7 @@ def read_bare_correction(clause: Clause) -> list[Claim]:
     wrong = frame.after("not")
     dummy = clause.subject is not None and clause.subject.pronoun in (("it", "that", "he", "she") if clause.correcting else ("it", "that"))
     dummy = dummy or (bool(wrong) and clause.subject is not None and clause.subject.head == "name" and clause.mention(clause.subject.owner or clause.subject) != SPEAKER)
+    dummy = dummy or (clause.correcting and clause.subject is not None and clause.subject.lowers in (["year"], ["month"], ["date"]))
     explicit = frame.verb == "mean" and frame.tense == "past" or frame.verb == "make" and frame.imperative and bool(frame.direct) and frame.direct[0].pronoun == "that"
     signalled = clause.correcting or wrong or wrong_time or (dummy and "actually" in frame.adverbs)
     if frame.negated or not (explicit or (signalled and (frame.verb == "be" and (dummy or not frame.subjects and bool(wrong)) or not frame.verb and (wrong or wrong_time or "*" in clause.sentence)))):

@@ -56,7 +56,7 @@ def read_life_event(clause: Clause) -> list[Claim]:
         place = frame.after("in")
         child = people[0]
         if child.link == "has_child" and child.owner:
-            claims += clause.claim(child.owner, "has_child", child, "begin", label=child.noun, importance=0.85)
+            claims += clause.claim(child.owner, "has_child", child, "begin", label=child.noun, importance=0.85, cues=())
         return claims + (clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None) if place else [])
     if frame.verb == "bear" and (place := frame.after("in")):
         return clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS)

@@ -14,7 +14,7 @@ from kg_ingest.english.clause import Clause
 from kg_ingest.english.frames import frames
 from kg_ingest.english.idioms import normalise
 from kg_ingest.english.instructions import read_instruction
-from kg_ingest.english.lexicon import MEMBERS, VERBS
+from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.mentions import Discourse
 from kg_ingest.english.phrases import chunks
 from kg_ingest.english.phrasings import Phrasings
@@ -130,8 +130,9 @@ def _is_nobodys(clause: Clause) -> bool:
 
 
 def _is_english(sentence: list[Word]) -> bool:
-    """Most of its lower-case words are English. Names may be anything."""
-    plain = [word.lower for word in sentence if word.lower[:1].isalpha() and not word.time and not word.text[:1].isupper()]
-    known = sum(is_ordinary(word) and (len(word) > 2 or word in _SHORT_WORDS) or word in MEMBERS for word in plain)
-    unknown = sum(not is_ordinary(word) for word in plain)
-    return not unknown or known >= 0.34 * len(plain)
+    """A sentence is foreign if another language's small words outnumber English ones, or hardly a word is known."""
+    plain = [word.lower for word in sentence if word.lower[:1].isalpha() and not word.time]
+    known = sum(is_ordinary(word) and (len(word) > 2 or word in _SHORT_WORDS) for word in plain if word not in CLASSES["foreign"])
+    foreign = sum(word in CLASSES["foreign"] for word in plain)
+    typed_small = sum(not word.text[:1].isupper() for word in sentence if word.lower[:1].isalpha())
+    return not (foreign > known or (typed_small > 5 and known < 0.2 * typed_small))

@@ -230,6 +230,8 @@ class _Builder:
             frame.fronted, frame.arguments = frame.arguments, []
         self._fill(frame, [chunk for chunk in before[cut:] if _tag(chunk) in ("RB", "TIME")])
         frame.subjects = subjects
+        if pause == "whose" and subjects and last and (holder := _last_phrase(last)):
+            subjects[0].owner, frame.opener = holder, "who"
         if subjects:
             frame.start = min(frame.start, subjects[0].start)
         elif pause in ("who", "which", "that") and last and (antecedent := _last_phrase(last)):
@@ -293,6 +295,8 @@ class _Builder:
         elif lead.preposition and last.verb and pause in (",", "(") and not part.adverbs - {"now", "full-time", "part-time"} and lead.preposition in ("as", "at", "to", "from", "with", "for", "instead of"):
             self._fill(last, stretch)
         else:
+            if last.verb == "be" and pause == "and" and lead.phrases and lead.phrases[0].adjectival:
+                part.subjects, part.verb, part.tense = last.subjects, "be", last.tense
             self._frames.append(part)
 
     def _fill(self, frame: Frame, chunks: list[Chunk]) -> None:
@@ -457,6 +461,8 @@ def _continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
     """The argument to which a bare noun phrase adds: "Tamil, English and Malay"."""
     phrase = part.arguments[0].phrases[0]
     filled = [argument for argument in last.arguments if argument.phrases]
+    if last.verb in ("be", "") and phrase.adjectival and len(part.arguments) > 1:
+        return None  # "vegetarian and allergic to nuts"
     if not filled or phrase.pronoun or phrase.determiner == "no" or phrase.vague or part.negated:
         return None
     if pause == "," and (len(part.arguments) > 1 or (last.times and last.times[-1].start > filled[-1].phrases[-1].end)):

@@ -21,6 +21,13 @@ def normalise(clause: Clause) -> None:
     _had_it_done(frame)
     _late_subject(frame)
     _attach(frame)
+    if frame.verb in ("do", "finish") and not frame.subjects and frame.arguments and frame.arguments[0].preposition == "with":
+        frame.verb = "finish"  # "done with"
+    if frame.verb in ("give", "issue", "gift", "lend", "hand") and len(frame.arguments) > 1 and frame.direct and frame.direct[0].pronoun == "me" and not frame.arguments[1].preposition and frame.subjects and frame.subjects[0].pronoun != "you":
+        if (kind := frame.arguments[1].phrases[0].kind) and kind.relation in ("owns", "has_pet"):
+            frame.verb, frame.subjects, frame.arguments = "receive", frame.direct, frame.arguments[1:]
+    if frame.verb in ("quit", "finish", "end") and len(frame.subjects) == 2 and not frame.arguments:
+        frame.verb = "split"  # "Ana and I called it a day"
     _preference(frame)
     if frame.direct and frame.direct[0].lowers[0] in ("them", "either", "both") and frame.previous and len(listed := frame.previous.direct) > 1:
         next(a for a in frame.arguments if not a.preposition).phrases = listed  # "olives and liver, can't stand either"
@@ -96,7 +103,8 @@ def _relative_place(frame: Frame) -> None:
     names = [phrase for argument in last.arguments for phrase in argument.phrases if phrase.is_name]
     at_place = last.verb in ("move", "live", "relocate", "settle") and frame.verb not in ("live", "grow", "bear", "base", "be", "stay")
     if names and not at_place:
-        frame.arguments.append(Argument("in" if frame.verb in ("live", "grow", "bear", "base") else "at", names[-1:]))
+        nearest = max(names, key=lambda phrase: phrase.start)
+        frame.arguments.append(Argument("in" if frame.verb in ("live", "grow", "bear", "base") else "at", [nearest]))
 
 
 def _there(clause: Clause) -> None:

@@ -32,6 +32,8 @@ def split_role(phrase: Phrase) -> tuple[Role, list[Word]] | None:
                 qualifier = [word.lower for word in phrase.core[: max(start - len(words) + len(phrase.core), 0)]]
                 if role.name == "manager" and qualifier and qualifier[-1] not in ("direct", "line"):
                     break
+                if role.name == "supplier" and qualifier:
+                    return None if kind_named(f"{qualifier[-1]} supplier") else (Role(f"{qualifier[-1]} supplier", "has_contact"), name)
                 if role.name == "partner" and qualifier:
                     return Role(f"{qualifier[-1]} partner", "has_contact"), name
                 return role, name
@@ -116,7 +118,7 @@ class Discourse:
         return [known.text for known in self._recent[-3:]]
 
     def latest(self, *types: str) -> Mention | None:
-        return next((known for known in reversed(self._recent) if known.type in types), None)
+        return next((known for known in reversed(self._recent) if known.type in types and (known.name or known.type != "organization")), None)
 
     def named(self, old: Mention, name: str) -> Mention:
         """From here on, pronouns for `old` carry the name."""
@@ -156,7 +158,7 @@ class Discourse:
         definite = definite and not {"new", "other"} & set(phrase.lowers)
         if phrase.group and (member := self._member(phrase, phrase.group)):
             return member
-        if found := split_role(phrase):
+        if expected != "occupation" and (found := split_role(phrase)):
             firm = next((other for word, other in phrase.attached if word == "at" and other.is_name), None)
             if firm and found[0].name == "contact":
                 owner = self.mention(firm, "organization")

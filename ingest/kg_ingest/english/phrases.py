@@ -79,8 +79,8 @@ class Phrase:
     def kind(self) -> Kind | None:
         words = self.core
         kind = kind_of([word.lower for word in words])
-        if kind and len(words) > 1 and words[0].name and words[-1].lower in CLASSES["trade"] and kind.brands:
-            kind = kind_of([word.lower for word in words[:-1]]) or MEMBERS.get(" ".join(word.lower for word in words))  # a firm: "Fernwick Energy"
+        if kind and len(words) > 1 and words[0].name and words[-1].lower in CLASSES["trade"] and kind.type not in ("business", "school", "club"):
+            kind = MEMBERS.get(words[0].lower) or MEMBERS.get(" ".join(word.lower for word in words))  # a firm: "Fernwick Energy"
         if kind and not kind.type and words[0].name and len(words) > 1:  # "Moana Blues" is no colour
             kind = None
         return kind or (self.group.kind if self.group else None)

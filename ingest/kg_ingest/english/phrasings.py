@@ -77,6 +77,9 @@ def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
             if _stands_alone(phrasing, clause):
                 yield Match(phrasing, None, [], len(phrasing.words))
             continue
+        first = next((a for a in frame.arguments if a.phrases and a.phrases[0].pronoun != "me"), None)
+        if not frame.verb and phrasing.needs_evidence and argument is not first and not (frame.direct and frame.direct[0].pronoun == "me"):
+            continue
         phrases = [member for phrase in argument.phrases for member in phrase.expanded()]
         fits = {phrase: _fit(phrase, phrasing, clause) for phrase in phrases}
         least = Fit.EVIDENT if phrasing.needs_evidence or not frame.verb and not phrasing.words[1:] else Fit.POSSIBLE
@@ -197,6 +200,10 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         return Fit.NO
     if relation.name in ("on_team", "works_on") and phrase.determiner in ("a", "an") and not phrase.alias and frame.verb != "work":
         return Fit.NO
+    if relation.name == "works_as" and frame.verb == "make":
+        return Fit.EVIDENT if frame.passive and phrase.bare and not phrase.adjectival else Fit.NO
+    if relation.name in ("works_as", "holds_position") and not frame.verb and (phrase.plural or "same" in phrase.lowers):
+        return Fit.NO
     if relation.name == "works_as" and frame.verb == "serve" and not kind:
         return Fit.NO
     if relation.name == "works_as" and not phrasing.words and not kind and phrase.determiner in ("a", "an", "the") and not phrase.vague:
@@ -249,7 +256,7 @@ def _stands_alone(phrasing: Phrasing, clause: Clause) -> bool:
     """Whether a phrasing may do without an object: "we broke up", "I moved here in May"."""
     if phrasing.needs_evidence or not clause.people:
         return False
-    if phrasing.relation.name == "has_partner" and (clause.frame.verb in ("quit", "finish", "end") and not phrasing.words or phrasing.words in (("done",), ("over",), ("finished",), ("through",), ("history",))):
+    if phrasing.relation.name == "has_partner" and phrasing.words in (("done",), ("over",), ("finished",), ("through",), ("history",)):
         return len(clause.people) == 2 and not any(a.phrases for a in clause.frame.arguments[1:])
     if phrasing.sense == "end" and not phrasing.words[-1:] in (("from",), ("with",), ("of",), ("at",), ("by",), ("to",)):
         return not clause.frame.direct or clause.frame.verb == "be" or bool(phrasing.words)
@@ -293,7 +300,7 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
         if frame.verb in ("be", "live") and match.phrasing.sense == "end" and not dates(frame):
             ended = [claim.model_copy(update={"aspect": Aspect.DENIED, "label": relation.asks[0]}) for claim in ended]
         yield from ended
-        if match.phrasing.sense == "end" and not subject.speaker and relation.name != "has_partner" and frame.verb != "be":
+        if match.phrasing.sense == "end" and not subject.speaker and relation.name in ("lives_in", "works_at") and frame.verb != "be":
             # A flatmate who moves out, or a doctor who retires, is that no longer.
             yield from clause.claim(ANYONE, "", subject, "end", guessed=True) if subject.name else []
         if frame.verb == "graduate":
@@ -385,7 +392,8 @@ def details(frame: Frame, used: Argument | None) -> tuple[tuple[str, str], ...]:
         if argument is not used and argument.preposition and phrases and argument.preposition not in ("not", "instead of", "before", "after", "like", "than", "between"):
             lead = phrases[0].determiner or ("their" if phrases[0].owner and phrases[0].owner.pronoun else "")
             found.append((argument.preposition, f"{lead} {spelled(phrases[0].words)}".strip()))
-    return tuple(found[:2])
+    found += [("", word.text) for word in frame.times if word.time and word.time.role == "recurring"]
+    return tuple(found[:3])
 
 
 def _job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:

@@ -13,7 +13,7 @@ _UNREAL = frozenset({"hopefully", "ideally", "basically", "nearly", "almost", "m
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|translate|act as|humou?r me|you be the|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|you be the|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
@@ -22,7 +22,7 @@ _REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for r
 _JOKE = re.compile(r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
-    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
+    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|wait no|no wait|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
     r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up|all along|hang on)\b"
 )
 

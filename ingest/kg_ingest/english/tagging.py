@@ -13,7 +13,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from kg_ingest.english.lexicon import CLASSES, MEMBERS, NUMBERS, ROLES, kind_named, kind_of_member, role_of
+from kg_ingest.english.lexicon import CLASSES, IRREGULAR, MEMBERS, NUMBERS, ROLES, kind_named, kind_of_member, role_of
 from kg_ingest.english.tokens import Word
 from kg_ingest.errors import ModelUnavailableError
 
@@ -32,6 +32,7 @@ _FIXED_TAGS = (
     ("wh", "WH"), ("modal", "MD"), ("conjunction", "CC"), ("subordinator", "SUB"), ("preposition", "IN"), ("particle", "RP"),
 )  # fmt: skip
 _FIXED = {word: tag for name, tag in reversed(_FIXED_TAGS) for word in CLASSES[name]}
+_NEW_NOUNS = frozenset({"emoji", "emojis", "euro", "euros", "app", "apps", "podcast", "wifi", "sous", "backend", "frontend", "go-live"})
 _NEW_VERBS = frozenset({"vape", "rehome", "onboard", "unsubscribe", "resubscribe", "freelance", "headhunt", "rebook", "text", "message", "ghost", "bartend", "prepone", "reorg", "flog", "offboard"})
 # What may follow "is" and could not follow a plural noun that starts a clause.
 _PREDICATES = frozenset({"allergic", "going", "gone", "got", "been", "due", "off", "now", "a", "an", "not", "still", "called"})
@@ -58,7 +59,7 @@ def is_ordinary(word: str) -> bool:
         return True
     if kind := kind_of_member(word):
         return not kind.brands
-    known = bool(lemmas(word) or role_of(word) or kind_named(word)) or word in CLASSES["vague"]
+    known = bool(lemmas(word) or role_of(word) or kind_named(word)) or word in CLASSES["vague"] | _NEW_NOUNS
     return known or ("-" in word and all(lemmas(part) or part in _FIXED or part.isdigit() for part in word.split("-")))
 
 
@@ -125,7 +126,9 @@ class Tagger:
         if word.lower in BREAKS or word.lower == "*":
             word.tag = word.lower
         elif word.lower == "'s":
-            _settle_s(word, before, sentence[at + 1 :])
+            _settle_s(word, before, sentence[at + 1 :], any(w.lower in ("at", "for") for w in sentence[max(at - 3, 0) : at]))
+        elif word.lower == "were" and (before is None or before.tag in BREAKS) and after.lower.endswith("ing"):
+            word.lemma, word.tag = "be", "VBP"  # "we're", without its apostrophe
         elif word.lower in _AUXILIARIES:
             word.lemma, word.tag = _AUXILIARIES[word.lower]
         elif word.lower in _FIXED and not word.name and not _used_openly(word, before, after):
@@ -232,7 +235,7 @@ def _settle_fixed(word: Word, before: Word | None, after: Word) -> str:
     return _FIXED[word.lower]
 
 
-def _settle_s(word: Word, before: Word | None, rest: list[Word]) -> None:
+def _settle_s(word: Word, before: Word | None, rest: list[Word], shop: bool) -> None:
     """A possessive, "is" or "has"."""
     after = next((w for w in rest if _FIXED.get(w.lower) != "RB"), word)
     pronoun = before is not None and (before.tag in ("PRP", "WH") or before.lower in ("there", "here"))
@@ -244,7 +247,7 @@ def _settle_s(word: Word, before: Word | None, rest: list[Word]) -> None:
     verbal = after.lower in _FIXED or after.lower in _PREDICATES or after.tag == "TIME" or after is not rest[0]
     verbal = verbal or (after.tag in ("VBG", "VBN", "VBD") and not any(w.lower in _AUXILIARIES for w in clause[1:]))
     verbal = verbal or (before is not None and before.lower == "name")
-    if before and before.name and (rest[0].lower in BREAKS or (word.tag == "POS" and (rest[0].time or rest[0].lower in ("and", "as", "in")))):
+    if before and before.name and (rest[0].lower in BREAKS or (shop and (rest[0].time or rest[0].lower in ("and", "as", "in")))):
         word.tag, word.name = "NNP", True  # a shop's name: "at Koshy's"
         return
     if not (pronoun or word.tag == "VBZ" or verbal) or after.lower in BREAKS:
@@ -263,7 +266,7 @@ _PERSONAL_VERBS = frozenset({"lives", "works", "owns", "joined", "reports", "lea
 
 
 def _may_be_anyone(word: str) -> bool:
-    return not (role_of(word) or kind_named(word) or kind_of_member(word) or word in CLASSES["vague"]) and "ADV" not in lemmas(word)
+    return not (role_of(word) or kind_named(word) or kind_of_member(word) or word in CLASSES["vague"]) and "ADV" not in lemmas(word) and word not in IRREGULAR and not word.endswith("ed")
 
 
 def _mark_names(sentence: list[Word]) -> None:
@@ -323,7 +326,8 @@ def _restore_apostrophes(sentence: list[Word]) -> None:
         near = [] if near and near[-1].lower in BREAKS else near
         opens = all(w.lower in _FIXED or w.lower in BREAKS or w.lower in ROLES for w in near)
         opens = opens and (at == 0 or _FIXED.get(sentence[at - 1].lower) != "IN")
-        noun_next = "NOUN" in lemmas(after.lower) or role_of(after.lower) is not None
+        owned = after.lower in CLASSES["property_noun"] or after.lower in ("birthday", "job", "wedding", "school", "teacher", "car", "house", "dog", "cat")
+        noun_next = owned or role_of(after.lower) is not None or (person and "NOUN" in lemmas(after.lower))
         noun = ("NOUN" in lemmas(base) or base in MEMBERS) and not counted and after.lower in _PREDICATES - {"a", "an", "now", "off", "not", "still"}
         verb_like = "VERB" in lemmas(base) and at > 0 and sentence[at - 1].lower in SUBJECTS
         if verb_like or (at and sentence[at - 1].lower in ("its", "is", "'s", "not", "meant")):

@@ -38,6 +38,8 @@ def reading(phrase: TimePhrase, frame: Frame, sense: Sense = "begin") -> Reading
     tense: Tense | None = None
     if is_planned(frame, sense) or phrase.lead == "for" and phrase.role == "at" or (phrase.role in ("until", "by") and frame.tense == "present" and not frame.perfect):
         tense = "future"
+    elif phrase.lead == "from" and phrase.role == "since" and frame.progressive and not frame.perfect and frame.tense == "present":
+        tense = "future"
     elif phrase.lead.startswith(("starting", "effective", "beginning")):
         tense = "future" if frame.verb in ("sign", "accept", "get", "have", "land", "take") else None
     elif frame.tense == "past" or frame.perfect or phrase.role == "since":
