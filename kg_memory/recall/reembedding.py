@@ -10,6 +10,7 @@ from kg_memory.derive.entities import OWNER_NAME
 from kg_memory.errors import InvalidInputError, NotFoundError
 from kg_memory.recall import snapshots
 from kg_memory.recall.encoding import Encoder
+from kg_memory.recall.facts import vector_id
 from kg_memory.stores.protocol import Batch, Reader, Store, Transaction
 
 SPACE = "embedder"
@@ -56,8 +57,8 @@ def reembed(store: Store, catalogue: Catalogue, encoder: Encoder, progress: Call
         ids = list(texts)
         for at in range(0, len(ids), _STEP):
             step = ids[at : at + _STEP]
-            have = reader.vectors(ids=step)
-            wanted = {id_: texts[id_] for id_ in step if not encoder.wrote(have.get(id_, b""))}
+            have = reader.vectors(ids=[vector_id(id_) for id_ in step])
+            wanted = {id_: texts[id_] for id_ in step if not encoder.wrote(have.get(vector_id(id_), b""))}
             written += _write(store, user_id, catalogue, wanted, encoder.records(wanted))
             done += len(step)
             progress(done, max(done, counts.episodes + counts.claims))
@@ -79,7 +80,7 @@ def _texts(reader: Reader, catalogue: Catalogue, ids: Collection[str] | None) ->
 def _write(store: Store, user_id: str, catalogue: Catalogue, texts: dict[str, str], records: dict[str, bytes]) -> int:
     def work(tx: Transaction) -> int:
         now = _texts(tx, catalogue, records.keys())
-        unchanged = {id_: data for id_, data in records.items() if now.get(id_) == texts[id_]}
+        unchanged = {vector_id(id_): data for id_, data in records.items() if now.get(id_) == texts[id_]}
         if not unchanged:  # erased meanwhile: rolling back also keeps a deleted user deleted
             raise NotFoundError(user_id)
         tx.apply(Batch(vectors=unchanged))
