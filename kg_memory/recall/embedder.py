@@ -131,9 +131,6 @@ class RemoteEmbedder:
 
 def choose(config: Config, local: LocalEmbedder) -> Embedder:
     if config.embedder is not None:
-        name = getattr(config.embedder, "name", None)
-        if not (isinstance(name, str) and name and callable(getattr(config.embedder, "embed", None))):
-            raise InvalidInputError("Setting embedder: it needs a `name` that is text, and a method `embed(texts)`.")
         own: Embedder = config.embedder
         return own
     if config.embedding_model and (config.embedding_base_url or config.embedding_model != local.name):

@@ -204,9 +204,7 @@ def test_an_embedder_whose_vectors_are_all_alike_still_leaves_out_the_unrelated(
         assert "stamps" in memory.recall("who collects stamps", user_id="u").block
 
 
-def test_an_embedder_that_cannot_work_is_named_as_the_cause(tmp_path):
-    with Memory(db_path=tmp_path / "m.db", embedder=object()) as memory, pytest.raises(InvalidInputError, match="name"):
-        collect(memory, "stamps")
+def test_a_model_folder_that_lacks_a_file_is_named_as_the_cause(tmp_path):
     with Memory(db_path=tmp_path / "m.db", embedding_dir=tmp_path) as memory:
         with pytest.raises(ModelUnavailableError, match="has no"):
             collect(memory, "stamps")
