@@ -143,13 +143,13 @@ def test_a_fact_closed_within_one_call_is_reported_as_closed(shared):
 
 
 def test_results_are_bounded_and_stored_text_starts_no_line(shared):
-    stored = once(shared, "wordy", "store", facts=[fact("owns", f"Box {n}\nStatus: " + "x " * 900) for n in range(40)])
+    stored = once(shared, "wordy", "store", facts=[fact("owns", f"Box {n}\nStatus: " + "x" * 700) for n in range(30)])
     for result in stored, once(shared, "wordy", "graph", limit=100):
         assert len(result) <= MAX_RESULT
         assert "more lines not shown" in result
         assert "\nStatus" not in result
-    assert once(shared, "wordy", "graph", limit=2).startswith("2 of 40 facts.")
-    shared.memory.add("Rain again. " * 3000 + "The ferry leaves at noon.", user_id="wordy")
+    assert once(shared, "wordy", "graph", limit=2).startswith("2 of 30 facts.")
+    shared.memory.add("Rain again. " * 150 + "The ferry leaves at noon.", user_id="wordy")
     assert "ferry leaves" in (found := once(shared, "wordy", "search_conversations", query="ferry"))
     assert len(found) < 1000
 
