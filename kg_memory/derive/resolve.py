@@ -20,6 +20,7 @@ NAMED = "named"
 DATED = ("due_on", "scheduled_for")
 _UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
 _STEPS = frozenset({"opening", "start", "start date", "move", "date", "moving day", "delivery", "trip"})
+_AMOUNTS = ("rent", "salary", "dose")
 _CORRECTABLE = 200  # how many assertions back a correction that names no fact may reach
 
 
@@ -82,6 +83,8 @@ class Resolver:
         """A known scope that the claim's is short for, if there is just one: "teacher" for "cello teacher"."""
         known = self._scopes[subject.id, claim.relation]
         longer = [scope for scope in known if scope.endswith(f" {claim.scope}")]
+        if claim.relation == "attribute":
+            longer += [scope for scope in known if claim.scope.endswith(f" {scope}") and scope in _AMOUNTS]
         scope = longer[0] if len(longer) == 1 and claim.scope not in known else claim.scope
         known.add(scope)
         return scope

@@ -54,7 +54,7 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
         if any(form in relation.nouns for form in forms):
             return Slot(owner, relation.name, "", relation.type)
     kind = kind_named(noun) or (kind_named(lowers[-1]) if len(words) == 2 and lowers[0] in ("work", "daily", "mobile", "home", "personal", "production", "primary") else None)
-    if kind and kind.relation and kind.type not in ("pet", "club", "property") or kind and kind.name == "gym":
+    if kind and kind.relation and kind.type not in ("pet", "property"):
         return Slot(owner, kind.relation, kind.scope, kind.type if kind.type != "club" else "organization")
     if phrase.vague or not words[-1].lower[:1].isalpha() or words[-1].lemma in CLASSES["abstract"] or words[-1].name or split_pet(phrase) or split_role(phrase):
         return None
@@ -73,7 +73,9 @@ def _holder(phrase: Phrase, clause: Clause) -> tuple[Mention | None, list[Word]]
     if words[-1].lemma == "contact" and "there" in clause.frame.adverbs and (firm := clause.discourse.latest("organization")):
         return firm, words
     if phrase.owner:
-        return clause.mention(phrase.owner), words
+        return clause.mention(phrase.owner) or (ANYONE if clause.correcting or clause.frame.has("not") else None), words
+    if words[-1].lemma in _YEARLY and phrase.determiner == "the":
+        return ANYONE if clause.correcting else clause.discourse.latest("person"), words
     if words[-1].lemma == "name":
         return clause.discourse.latest("pet", "person"), words
     if words[-1].lemma in ("deadline", "budget") and (topic := clause.discourse.latest("project") or clause.discourse.latest("occasion", "")):
@@ -99,6 +101,10 @@ def read_attribute(clause: Clause) -> list[Claim]:
             return fill(slot, frame.subjects, clause, "begin")
     if frame.verb in _MEASURES and clause.people and (amounts := [p for a in frame.arguments for p in a.phrases if p.words[0].tag == "CD"]):
         return fill(Slot(clause.people[0], "attribute", _MEASURES[frame.verb], listed=False), amounts[:1], replace(clause, frame=replace(frame, tense="present" if not dates(frame) else frame.tense)))
+    if frame.verb == "add" and frame.direct and (lists := frame.after("to")) and lists[0].owner:  # "add kiwi to my allergy list"
+        heading = replace(lists[0], words=[word for word in lists[0].words if word.lower != "list"] or lists[0].words)
+        if (slot := slot_of(heading, clause)) and slot.listed and not clause.catalogue.entry(slot.relation).one_at_a_time(slot.scope):
+            return fill(slot, frame.direct, replace(clause, frame=replace(frame, tense="present", perfect=False)))
     if served := _read_service(clause):
         return served
     if frame.verb == "deal" and (people := frame.after("with")) and (firm := clause.discourse.latest("organization")):
@@ -148,7 +154,8 @@ def _read_copula(clause: Clause) -> list[Claim]:
     ):
         described = replace(values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases])
         valued = subject.is_name or frame.opener == "which"
-        if (slot := slot_of(described, clause)) and (slot.listed or (valued and values[0].owner)) and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
+        indefinite = values[0].owner is not None and values[0].owner.determiner in ("a", "an")  # "a ship's cook"
+        if not indefinite and (slot := slot_of(described, clause)) and (slot.listed or (valued and values[0].owner)) and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
     if subject.head in ("replacement", "successor") and values and (was := clause.discourse.name_before(None)):
@@ -265,7 +272,7 @@ def _time_as_value(slot: Slot, clause: Clause, sense: Sense) -> list[Claim]:
         text = said.first.iso()[-5:] if yearly and not said.first.coarse else said.first.iso()  # type: ignore[union-attr]
         if yearly and said and said.first.coarse and not found.has_year:
             text = f"{said.first.start:%B}"
-        return [_dated(clause, slot.subject, slot.relation, text, scope=slot.scope, guessed=not yearly and slot.relation != "due_on", during=None if yearly or not said else said.first)]
+        return [_dated(clause, slot.subject, slot.relation, text, scope=slot.scope, guessed=not yearly and (slot.relation != "due_on" or frame.verb != "be"), during=None if yearly or not said else said.first)]
     habit = [word for word in frame.times if word.time and (word.time.role == "recurring" or not word.time.has_date)]
     if habit and slot.relation == "attribute":
         chosen = [word for word in habit if word.lemma != "not" and not word.lower.startswith("from ")] or habit

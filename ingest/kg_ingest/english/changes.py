@@ -93,8 +93,6 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         return []
     if kind.relation == "owns" and not value.name:
         value = value.model_copy(update={"owner": subject, "definite": sense == "state"})
-    if kind.relation == "takes" and subject.link == "has_contact":
-        subject = SPEAKER
     fields: dict[str, Any] = {}
     if frame.verb == "order":
         fields = {"planned": True, "start": None}
@@ -215,6 +213,7 @@ def read_switch(clause: Clause) -> list[Claim]:
         return []
     changed = direct[0] if direct else subject if subject and not clause.people or subject and split_role(subject) and frame.verb == "change" else None
     if not new and frame.does("postpone") and _sets_a_date(clause):
+        changed = changed or (subject if subject and not subject.pronoun else None)
         return _postponed(clause, changed) if changed else due_anything(clause) if not frame.subjects else []
     typed = bool(new and _typed(new[0]) and new[0].is_name)
     if changed and (slot := slot_of(changed, clause)) and (slot.listed or not (frame.after("for", "with") or typed)):
@@ -314,6 +313,8 @@ def read_ending(clause: Clause) -> list[Claim]:
     frame = clause.frame
     if frame.negated:
         return []
+    if frame.direct and frame.direct[0].lowers[0] in ("last", "final") and frame.direct[0].kind is KINDS["habit"] and clause.people:
+        return _end(clause, clause.people[0], frame.direct[0])
     if frame.direct and frame.direct[0].lowers[0] in ("last", "final") and (over := frame.after("at", "on", "for", "with")) and frame.verb not in ("", "be") and (frame.tense == "past" or frame.perfect):
         return [claim.model_copy(update={"last_day": bool(claim.end and not claim.end.coarse)}) for claim in _end(clause, clause.people[0] if clause.people else ANYONE, over[0])]
     transitive = frame.verb_phrase("drop") or frame.verb_phrase("cancel")
@@ -339,7 +340,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
     if phrase.attached and phrase.head in ("term", "stint", "time", "role", "run", "contract", "job", "membership", "lease"):
         phrase = phrase.attached[0][1]
     kind = phrase.kind if not phrase.pronoun else None
-    calls_off = frame.does("fall_through") or (frame.does("cancel") and not (kind and kind.type == "subscription"))
+    calls_off = frame.does("fall_through") or (frame.does("cancel") and not (kind and kind.relation in ("subscribes_to", "member_of", "uses")))
     if phrase.vague and not phrase.attached and not any(word.name for word in phrase.words):
         return []
     value = occasion(phrase, clause) if calls_off and not split_role(phrase) else clause.mention(phrase)
@@ -367,7 +368,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
         relation = "works_as"
     if kind is None or kind.type != "pet":
         value = value.model_copy(update={"type": value.type if value.link or kind and kind.type == "habit" else ""})
-    if calls_off and not (kind and kind.relation in ("member_of", "uses")):
+    if calls_off:
         fields.update(aspect=Aspect.CANCELLED, end=None, planned=False)
     if not relation and subject is not ANYONE and not phrase.pronoun and (dates(frame) or calls_off):
         # Where the graph knows of nothing that this ends, it is kept as an event.

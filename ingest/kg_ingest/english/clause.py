@@ -53,6 +53,12 @@ class Clause:
         """The nouns of the message so far, by which a correction may say what it is about."""
         return tuple(self.discourse.nouns())
 
+    def introduce(self) -> None:
+        """A possessive later in the clause may point to its subject: "Ana moved with her son"."""
+        for phrase in self.frame.subjects:
+            if phrase.is_name and phrase.bare and any(other.owner for other in self.frame.every_phrase()) and (mention := self.mention(phrase)):
+                self.discourse.note(mention.model_copy(update={"type": mention.type or "person"}))
+
     def remember(self, claims: list[Claim]) -> None:
         """Note what pronouns may now point to. The subject comes last, as the likeliest."""
         frame = self.frame
@@ -76,6 +82,8 @@ class Clause:
         """Who it is about. A dropped subject is the speaker."""
         phrases = [member for phrase in self.frame.subjects for member in phrase.expanded()]
         found = [self.discourse.mention(phrase) for phrase in phrases] if phrases else [SPEAKER]
+        if self.subject and self.subject.pronoun == "they":
+            found += self.discourse.partners_of(found[0])
         personal = all((phrase.owner or phrase).pronoun in ("he", "she", "his", "her") for phrase in phrases)
         unknown = personal and (self.correcting or self.frame.has("not"))  # a correction finds its own subject
         return [mention or ANYONE for mention in found if mention or unknown]
@@ -97,6 +105,8 @@ class Clause:
     def claim(self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
         """The claim, with the clause's aspect and dates; or none, if they leave nothing to say."""
         frame, entry = self.frame, self.catalogue.entry(relation)
+        if relation == "takes" and (subject.link == "has_contact" or subject.type == "occupation"):  # a doctor changes the patient's medicine
+            subject = SPEAKER
         when = timing(frame, sense, self.now)
         if when is None:
             return []
@@ -114,8 +124,6 @@ class Clause:
 
     def of_kind(self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
         """A claim on the timeline where things of this kind belong."""
-        if kind.relation == "takes" and subject.link == "has_contact":  # a doctor changes the patient's medicine
-            subject = SPEAKER
         if kind.type == "pet" and value:
             value, fields = value.model_copy(update={"owner": subject}), {"label": value.noun, **fields}
         return self.claim(subject, kind.relation, value, sense, **{"scope": kind.scope, **fields})

@@ -37,7 +37,7 @@ def read_date_alone(clause: Clause) -> list[Claim]:
     frame, subject = clause.frame, clause.subject
     if not dates(frame) or frame.negated:
         return []
-    objects = [p for a in frame.arguments if a.preposition not in ("after", "as") for p in a.phrases if not p.pronoun and not p.vague]
+    objects = [p for a in frame.arguments if a.preposition not in (("after",) if frame.verb in _CLOSING else ("after", "as")) for p in a.phrases if not p.pronoun and not p.vague]
     objects = [phrase for phrase in objects if phrase.lowers != ["work"]]
     noun = subject or (objects.pop(0) if objects and objects[0].head in ("day", "shift", "date") else None)
     words = set(noun.lowers) if noun and not noun.pronoun else set()

@@ -178,7 +178,7 @@ def read_open(clause: Clause) -> list[Claim]:
     claims = []
     for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
         value = clause.mention(phrase)
-        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name)):
+        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name) or (phrase.pronoun == "it" and dated and value.owner == subject)):
             continue
         for subject in subjects:
             claims += _open(clause, subject, verb, value, argument)
@@ -189,7 +189,7 @@ def _job(clause: Clause) -> list[Claim]:
     """Whatever one does day to day at or for a firm is a job there: "I weld at Prairie Tank"."""
     frame = clause.frame
     firms = [p for p in frame.after("at", "for") if (p.is_name and p.core[-1].entity not in ("PERSON", "GPE") and not p.kind) or looks_like_firm(p) and p.is_name]
-    lasting = bool(frame.outer) or (frame.tense == "present" and not frame.perfect and not frame.progressive) or any(p.role != "at" for p in dates(frame))
+    lasting = bool(frame.outer) or (frame.tense == "present" and not frame.perfect and (not frame.progressive or not frame.subjects or "now" in frame.adverbs)) or any(p.role != "at" for p in dates(frame))
     if not firms or not lasting or frame.verb in VERBS["leisure"] or frame.passive:
         return []
     firm = clause.mention(firms[0], "organization")

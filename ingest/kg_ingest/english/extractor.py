@@ -89,7 +89,7 @@ class EnglishExtractor:
                 found.append(sentence)
         self._tagger.tag(found)
         discourse.begin_message()
-        stance, told = Stance(), len(discourse.claims)
+        stance, told = Stance.of(turn.text), len(discourse.claims)
         for sentence in found:
             clauses = frames(chunks(sentence))
             stance.judge(sentence, clauses)
@@ -107,6 +107,7 @@ class EnglishExtractor:
         if frame.made_up or _is_nobodys(clause):
             return []
         normalise(clause)
+        clause.introduce()
         claims = read_instruction(clause)
         if not claims and frame.asserted:
             claims = corrections.adjust(next((found for read in self._readers if (found := read(clause))), []), clause)

@@ -71,7 +71,7 @@ def _ends_like_a_job(phrase: Phrase) -> bool:
     last = phrase.words[-1].lower
     if phrase.determiner not in ("a", "an") or last in CLASSES["no_occupation"] or split_role(phrase) or phrase.kind:
         return False
-    return last.endswith(("er", "or", "ist", "ian", "man", "woman", "person", "hand")) and phrase.words[-1].tag != "JJR"
+    return last.endswith(("er", "or", "ist", "ian", "man", "woman", "hand")) and phrase.words[-1].tag != "JJR"
 
 
 def _place(phrase: Phrase, person: bool) -> Fit:

@@ -247,6 +247,8 @@ class _Builder:
                 frame.tense, frame.modal = (last.tense, last.modal) if pause != "," or group.finite else (frame.tense, "")
                 frame.outer = list(last.outer) if group.verb.tag == "VB" else []
                 frame.imperative = last.imperative and group.finite
+            elif frame.form == "VBP" and last.imperative:
+                frame.imperative = True
             elif frame.form == "VBP" and last.modal:
                 frame.tense, frame.modal = last.tense, last.modal
         else:

@@ -14,6 +14,9 @@ from kg_ingest.english.tokens import Word
 _SAID_OF_ONESELF = frozenset({"live", "work", "speak", "drive", "own", "have", "hate", "love", "prefer", "like", "study", "play"})
 
 
+_BELONGING = frozenset({("contact", "at"), ("trip", "to"), ("move", "to"), ("job", "at"), ("offer", "from"), ("relocation", "to")})
+
+
 def normalise(clause: Clause) -> None:
     frame = clause.frame
     frame.arguments = [a for a in frame.arguments if a.preposition or a.phrases[0].pronoun not in ("myself", "ourselves")]
@@ -81,8 +84,8 @@ def _preference(frame: Frame) -> None:
 def _attach(frame: Frame) -> None:
     """Keep "my contact at Fernwick" together wherever it stands."""
     for first, second in pairwise(frame.arguments):
-        if first.phrases and second.phrases and second.preposition == "at" and first.phrases[-1].head == "contact":
-            first.phrases[-1].attached = [("at", second.phrases[0])]
+        if first.phrases and second.phrases and (first.phrases[-1].head, second.preposition) in _BELONGING and second.phrases[0].is_name:
+            first.phrases[-1].attached = [(second.preposition, second.phrases[0])]
 
 
 def _late_subject(frame: Frame) -> None:

@@ -40,7 +40,7 @@ def read_instruction(clause: Clause) -> list[Claim]:
     standing = bool(_STANDING.search(around))
     if frame.negated and not re.search(r"\b(not|never)\b", said):
         said = f"not {said}"
-    if not standing and frame.verb in _TASKS:
+    if not standing and (frame.verb in _TASKS or any(phrase.determiner in ("a", "an") for phrase in frame.direct)):
         return []
     claims = list(_settings(clause, said, standing or bool(_OUTPUT.search(said))))
     rule = frame.imperative and (frame.adverbs & {"always", "never", "from now on", "going forward", "in future"} or frame.negated and "ever" in frame.adverbs)
@@ -71,7 +71,7 @@ def _form_of_address(clause: Clause) -> list[Claim]:
 def _settings(clause: Clause, said: str, standing: bool) -> Iterator[Claim]:
     wanted = _DROPPED.sub(" ", said)
     for ornament in _ORNAMENTS.finditer(said):
-        aspect = Aspect.HOLDS if ornament[0] in wanted else Aspect.DENIED
+        aspect = Aspect.HOLDS if ornament[0] in wanted and not clause.frame.negated else Aspect.DENIED
         value = Mention(noun=ornament[0].removesuffix("s") + "s" if ornament[0].startswith("emoji") else ornament[0])
         yield _setting(clause, "", value, aspect)
     for topic in TOPICS:

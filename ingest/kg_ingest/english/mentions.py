@@ -110,6 +110,14 @@ class Discourse:
     def begin_message(self) -> None:
         self._in_message = set()
 
+    def partners_of(self, person: Mention | None) -> list[Mention | None]:
+        """The other half of "they"."""
+        for claim in reversed(self.claims if person else ()):
+            pair = [claim.subject, claim.object] if claim.relation == "has_partner" and claim.object and not claim.subject.speaker else []
+            if person and person.text in [one.text for one in pair if one]:
+                return [one for one in pair if one and one.text != person.text]
+        return []
+
     def unnamed(self) -> Mention | None:
         """The pet or the person just spoken of who has no name yet."""
         return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person", "organization") and not m.name), None)
@@ -168,7 +176,9 @@ class Discourse:
             person = Mention(name=proper(phrase.alias.words), type="person")
             self._sexes[person] = sex
             return person
-        for _, where in phrase.attached if phrase.is_name else ():
+        for word, where in phrase.attached if phrase.is_name and len(phrase.words) == 1 else ():
+            if word == "from" and not where.is_name and where.head not in ("work", "office", "team", "door"):  # "Priya from my book club"
+                return self._person(phrase, Role("friend", "has_friend", wider=(spelled(where.words),)), phrase.words, None, False)
             if role := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(where.head):
                 return self._person(phrase, ROLES[role], phrase.words, None, True)
         if expected in ("", "pet", "person") and (pet := split_pet(phrase)):

@@ -271,6 +271,11 @@ def _appose(found: list[Chunk]) -> list[Chunk]:
             for member in listed:
                 member.group = phrase
         elif called or (_describes(phrase, other) and (closes or mark == ":")):
+            joint, rest = found[at + 2], found[at + 3] if at + 4 < len(found) else None
+            titled = called and not role_of(phrase.lowers[-1]) and not (phrase.kind and phrase.kind.type == "pet")
+            if titled and isinstance(joint, Word) and joint.lower == "and" and isinstance(rest, Phrase) and rest.is_name and isinstance(found[at + 4], Word):
+                other.words += [joint, *rest.words]  # "a podcast called Salt and Circuit"
+                del found[at + 2 : at + 4]
             phrase.alias, stop = other, at + 2
         elif phrase.is_name and closes and mark in (",", "(") and _describes(other, phrase) and not phrase.alias:
             other.alias, other.start, found[at - 1], stop = phrase, phrase.start, other, at + 2

@@ -179,6 +179,9 @@ def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
         return Fit.EVIDENT if phrase.bare and not phrase.is_name and not phrase.vague and len(frame.arguments) <= 2 and frame.verb == "work" else Fit.NO
     if relation.name == "works_at" and phrasing.needs_evidence:
         brief = any((said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at")
+        plain = phrase.bare and len(phrase.words) <= 2 and not kind and fit(phrase, "organization", clause.discourse)
+        if clause.is_note and plain and phrasing.words == ("at",) and frame.adverbs & {"now", "still"}:
+            return Fit.EVIDENT  # in lower case, a firm's name may be an ordinary word
         supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
         serves = phrasing.words[-1:] == ("for",) and frame.verb != "work" and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
         if phrasing.words[-1:] == ("at",) and phrase.is_name and phrase.bare and kind and kind.brands:

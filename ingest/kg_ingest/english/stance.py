@@ -13,16 +13,17 @@ _UNREAL = frozenset({"hopefully", "ideally", "basically", "nearly", "almost", "m
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|you be the|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|let us rehearse|you be the|let us (say|play)|in character"
     r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
+_CASTING = re.compile(r"(?i)\byou(?: be|'ll be| play) (?:the|a|an|my)\b")
 _REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b")
 _JOKE = re.compile(r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
-    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|wait no|no wait|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
+    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|flipped the|wait no|no wait|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
     r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up|all along|hang on)\b"
 )
 
@@ -33,12 +34,18 @@ class Stance:
 
     fiction: bool = False
     asked: bool = False  # the fiction was a question, and ended with it
+    staged: bool = False  # the message gives the assistant a part, so all but its opening is play
     correcting: bool = False
+
+    @classmethod
+    def of(cls, message: str) -> Stance:
+        return cls(staged=bool(_CASTING.search(message)))
 
     def judge(self, sentence: list[Word], frames: list[Frame]) -> None:
         text = " ".join(word.lower for word in sentence)
         self.correcting = self.correcting or sentence[0].lower == "*" or bool(_CORRECTION.search(text))
         made_up_from = self._fiction_starts(sentence, text)
+        self.fiction, self.staged = self.fiction or self.staged, False
         _mark_questions(sentence, frames)
         conditional = any(frame.opener in ("if", "unless") and not _aside(frame) for frame in frames)
         reported = False
@@ -82,6 +89,7 @@ class Stance:
 
 def _is_request(frame: Frame) -> bool:
     changes = frame.verb in ("change", "update", "set", "switch", "make", "move") and bool(frame.direct) and not frame.direct[0].determiner
+    changes = changes or (frame.verb in ("add", "go") and bool(frame.after("to")))
     return frame.imperative and not changes and (frame.verb in VERBS["request"] or "please" in frame.adverbs)
 
 

@@ -154,6 +154,8 @@ class Tagger:
             word.tag = "NN"
         elif before and before.name and before.text.istitle() and word.text.islower() and _is_inflected(word, after):
             word.tag = "VBZ" if word.lower.endswith("s") else "VBD"
+        elif opening and word.lower in MEMBERS and MEMBERS[word.lower].type == "occupation" and after.lower in MEMBERS:
+            word.tag = "NN"  # "apprentice welder"
         elif opening and form in ("VBD", "VBG") and after.tag != "POS" and after.lower not in _AUXILIARIES:
             word.tag = form if kind_of_member(word.lower) is None or after.lower not in (*BREAKS, "and") else "NN"
         elif word.tag.startswith("VB") and (not verb or (word.lower in MEMBERS and form == "" and word.tag != "VBG" and not (before and before.tag == "PRP"))):
@@ -259,7 +261,7 @@ def _settle_s(word: Word, before: Word | None, rest: list[Word], shop: bool) -> 
     word.tag, word.lemma = "VBZ", "have" if perfect else "be"
 
 
-_STATES = frozenset({"called", "named", "based", "married", "engaged", "retired", "divorced", "done", "finished", "gone", "scheduled", "booked", "set", "cancelled", "employed"})
+_STATES = frozenset({"obsessed", "hooked", "called", "named", "based", "married", "engaged", "retired", "divorced", "done", "finished", "gone", "scheduled", "booked", "set", "cancelled", "employed"})
 
 
 _PERSONAL_VERBS = frozenset({"lives", "works", "owns", "joined", "reports", "leads", "manages", "studies", "resigned", "married", "teaches", "took"})
