@@ -126,3 +126,13 @@ def test_a_failed_decision_writes_no_fact_and_keeps_the_message(server, modelled
         tell("I pedal to work.", verb("pedal", "there"), then=[server.completion(None, refusal="No.")])
     assert (statuses(modelled), modelled.stats("u").failed) == ({"to work": "current"}, 1)
     assert modelled.stats("u").usage["calls"] == 3
+
+
+def test_reading_a_message_again_decides_against_the_graph_as_it_stood(server, modelled, tell, walks):
+    tell("I pedal to work.", verb("pedal", "there"), then=[choose("update", "walks")])
+    facts = modelled.get_all("u", history=True)
+    for text, name, value in [("I walk to work.", "walk", "to work"), ("I pedal to work.", "pedal", "there")]:
+        server.script({"claims": [server.claim(text, name, value, **verb(name, value)[2])]})
+    server.script(choose("update", "walks"))
+    modelled.rebuild("u", extract=True)
+    assert modelled.get_all("u", history=True) == facts

@@ -33,7 +33,7 @@ LIFE = [
         },
     ),
     (
-        "From 2015 to 2018 I worked at Acme.",
+        "I worked at Acme from 2015 to 2018.",
         [("works at", "Acme", {"aspect": "held", "start": "2015", "end": "2018"})],
         {"Where did I work in 2016?": ["Acme"], "How long did I work at Acme?": ["P3Y"]},
     ),
