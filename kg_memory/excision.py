@@ -50,6 +50,9 @@ def without(
             if a.id == id_ and id_ in left and (id_, a.relation, a.scope) not in now:
                 left[id_] = scrubber.entry(_restated(log, left[id_], a, by_claim.get(id_)), own)
     _keep_closed(log, stored, left, survivors, doomed)
+    if any(entry.awaiting for entry in stored.values()):  # until those are approved, other claims do the closing
+        current = log.with_entries(entry for entry in stored.values() if not entry.awaiting)
+        _keep_closed(current, stored, left, current.edges(), doomed)
     _keep_hidden(left, survivors)
     return [
         entry.model_copy(update={"episode_id": None}) if episode_id and entry.episode_id == episode_id else entry
@@ -102,7 +105,7 @@ def _keep_closed(
     for edge in survivors:
         closer = stored.get(edge.closed_by or "")
         anchor = next((id_ for id_ in edge.claim_ids if id_ not in doomed and "~c" not in id_), None)
-        if not (closer and closer.claim and anchor and edge.end) or closer.id in left:
+        if not (closer and closer.claim and anchor and edge.end) or closer.id in left or closer.awaiting:
             continue
         if any(id_ in left and id_.startswith(f"{closer.id}~") for id_ in edge.claim_ids):
             continue
@@ -110,7 +113,8 @@ def _keep_closed(
             continue
         if edge.state == "held":
             stated = edge.end.said if edge.end.basis == "stated" else None
-            claim = Claim(aspect=Aspect.ENDED, end=stated, planned=edge.end.planned, last_day=closer.claim.last_day)
+            last_day = closer.claim.last_day and not edge.succeeded
+            claim = Claim(aspect=Aspect.ENDED, end=stated, planned=edge.end.planned, last_day=last_day)
         else:
             retracted = edge.state == "retracted"
             claim = Claim(aspect=Aspect.NEVER if retracted else Aspect.CANCELLED, correction=retracted)

@@ -6,6 +6,7 @@ import atexit
 import logging
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 
 from kg_memory import learning
@@ -17,6 +18,7 @@ from kg_memory.stores.protocol import Batch
 from kg_memory.writer import Overtaken, Writing
 
 _PAUSES = (0.2, 1, 5, 15, 30)  # seconds between tries while the store is away
+_TRIES = 5
 logger = logging.getLogger(__name__)
 
 
@@ -74,7 +76,9 @@ class Worker:
         self._state = threading.Condition()
         self._thread: threading.Thread | None = None
         self._woken = self._stopping = self._accepted = False
-        self._outage: StoreError | None = None
+        self._steps = 0
+        self._outage: Exception | None = None
+        self._refusals = Counter[str]()
         self._reported: set[tuple[str, str]] = set()
 
     def resume(self) -> None:
@@ -90,8 +94,8 @@ class Worker:
 
     def flush(self, timeout: float | None) -> None:
         self._drain(timeout)
+        failed = waiting(self._engine, None, ("failed",))
         with self._state:
-            failed = waiting(self._engine, None, ("failed",))
             news = [job for job in failed if (job.id, job.error) not in self._reported]
             self._reported = {(job.id, job.error) for job in failed}
         if news:
@@ -108,20 +112,31 @@ class Worker:
             self._stop()
 
     def _drain(self, timeout: float | None) -> None:
-        if self._stopping:
-            raise StoreError("This memory is closed.")
+        """Wait for the jobs that are pending now. Later ones do not count, or a busy store would never let go."""
+        store, deadline = self._engine.store, None if timeout is None else time.monotonic() + timeout
         self._outage = None
-        self.resume()
+        users = store.users(with_states=["pending"])
+        for user, ids in [(u, [e.id for e in store.reader(u).episodes(states=["pending"])]) for u in users]:
+            while True:
+                steps = self._steps
+                if not (ids := [e.id for e in store.reader(user).episodes(ids=ids, states=["pending"])]):
+                    break
+                if not self._await_step(steps, None if deadline is None else deadline - time.monotonic()):
+                    raise JobTimeoutError(f"Jobs are still running after {timeout} seconds.")
+
+    def _await_step(self, steps: int, timeout: float | None) -> bool:
         with self._state:
-            if not self._state.wait_for(lambda: self._thread is None or self._outage, timeout):
-                raise JobTimeoutError(f"Jobs are still running after {timeout} seconds.")
             if self._outage:
                 raise self._outage
+            if self._stopping:
+                raise StoreError("This memory is closed.")
+            self._wake()
+            return (timeout is None or timeout > 0) and self._state.wait_for(lambda: self._steps != steps, timeout)
 
     def _wake(self) -> None:
         with self._state:
             self._woken = True
-            if self._thread is None and not self._stopping:
+            if not (self._running() or self._stopping):
                 self._thread = threading.Thread(target=self._work, name="kg_memory jobs", daemon=True)
                 self._thread.start()
                 atexit.register(self._stop)
@@ -131,7 +146,16 @@ class Worker:
         with self._state:
             self._stopping = True
             self._state.notify_all()
-            self._state.wait_for(lambda: self._thread is None)
+            self._state.wait_for(lambda: not self._running())
+
+    def _running(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()  # a forked process inherits no threads
+
+    def _step(self, outage: Exception | None = None) -> None:
+        with self._state:
+            self._steps += 1
+            self._outage = outage
+            self._state.notify_all()
 
     def _work(self) -> None:
         outages = 0
@@ -139,11 +163,11 @@ class Worker:
             try:
                 while not self._stopping and self._round():
                     outages = 0
-            except StoreError as error:
-                logger.warning("Jobs wait for the store: %s", error)
+            except Exception as error:  # noqa: BLE001 - `flush` raises it, and the jobs stay pending
+                logger.warning("Jobs are waiting: %s", error if isinstance(error, StoreError) else type(error).__name__)
                 with self._state:
-                    self._outage = error
-                    self._state.notify_all()
+                    self._woken = False
+                    self._step(error)
                     self._state.wait_for(lambda: self._woken or self._stopping, _PAUSES[min(outages, len(_PAUSES) - 1)])
                     self._woken = True
                 outages += 1
@@ -153,7 +177,7 @@ class Worker:
             if self._stopping or not self._woken:
                 atexit.unregister(self._stop)
                 self._thread = None
-                self._state.notify_all()
+                self._step()
                 return False
             self._woken = False
             return True
@@ -163,27 +187,29 @@ class Worker:
         users = self._engine.store.users(with_states=["pending"])
         for user_id in users:
             jobs, until = _by_job(self._engine, user_id, ("pending",)), time.monotonic() + 1
-            for episodes in jobs.values():
-                if self._stopping or not self._attempt(user_id, episodes) or time.monotonic() > until:
-                    break
+            with suppress(Overtaken):  # the queue has changed, and must be read again
+                for episodes in jobs.values():
+                    if self._stopping or time.monotonic() > until:
+                        break
+                    self._attempt(user_id, episodes)
+            self._step()
         return bool(users)
 
-    def _attempt(self, user_id: str, episodes: list[StoredEpisode]) -> bool:
-        """False when the queue has changed, and must be read again."""
+    def _attempt(self, user_id: str, episodes: list[StoredEpisode]) -> None:
         try:
-            try:
-                _run(self._engine, user_id, episodes)
-            except (StoreError, Overtaken):
-                raise
-            except Exception as error:  # noqa: BLE001 - recorded on the job, where `flush` finds it
-                if not self._stopping:  # else the exit itself may be the cause
-                    known = isinstance(error, KGMemoryError)
-                    _fail(
-                        self._engine,
-                        user_id,
-                        episodes,
-                        error if known else ExtractionError(f"It met a {type(error).__name__}."),
-                    )
+            _run(self._engine, user_id, episodes)
         except Overtaken:
-            return False
-        return True
+            raise
+        except StoreError as error:
+            # The store may be away. If it refuses this job but can record that, the others need not wait.
+            self._refusals[episodes[0].id] += 1
+            if self._refusals[episodes[0].id] < _TRIES:
+                raise
+            _fail(self._engine, user_id, episodes, error)
+        except Exception as error:  # noqa: BLE001 - recorded on the job, where `flush` finds it
+            if not self._stopping:  # else the interpreter's exit may be the cause
+                fault = (
+                    error if isinstance(error, KGMemoryError) else ExtractionError(f"It met a {type(error).__name__}.")
+                )
+                _fail(self._engine, user_id, episodes, fault)
+        del self._refusals[episodes[0].id]

@@ -62,12 +62,15 @@ def veiled(writing: Writing) -> list[Trace]:
     return traces_of(writing.log, writing.log.hidden_edges()) + awaiting
 
 
-def remask(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode]) -> None:
-    """Bring the masks of these stored episodes in line with the log, as it stands after the last `commit`."""
+def remask(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode], *, lift: bool = True) -> None:
+    """Bring the masks of these stored episodes in line with the log, as it stands after the last `commit`.
+
+    It takes whole conversations to know that a mask may go. Without `lift`, none does.
+    """
     episodes = [episode for episode in episodes if episode.state != "erased"]
     found, changed = covers(writing.log, veiled(writing), episodes), []
     for episode in episodes:
-        masks = unread_masks(engine, episode) or tuple(found[episode.id])
+        masks = unread_masks(engine, episode) or tuple(sorted({*found[episode.id], *(() if lift else episode.masks)}))
         if masks != episode.masks:
             changed.append(episode.model_copy(update={"masks": masks}))
     if changed:
@@ -80,7 +83,7 @@ def mask_new(engine: Engine, writing: Writing, episodes: Sequence[StoredEpisode]
         session = episodes[0].session_id
         recent = writing.tx.episodes(session_id=session, last=0 if session else len(episodes) + 200)
         ids = {episode.id for episode in episodes} - {episode.id for episode in recent}
-        remask(engine, writing, recent + (writing.tx.episodes(ids=ids) if ids else []))
+        remask(engine, writing, recent + (writing.tx.episodes(ids=ids) if ids else []), lift=False)
 
 
 def unread_masks(engine: Engine, episode: StoredEpisode) -> tuple[Span, ...]:

@@ -43,7 +43,11 @@ class Memory(Reads):
             config = Config(**{**inherited, **settings})
         self._engine = Engine(config)
         self._worker = jobs.Worker(self._engine)
-        self._worker.resume()
+        try:
+            self._worker.resume()
+        except BaseException:
+            self._engine.close()
+            raise
 
     @property
     def config(self) -> Config:
@@ -78,7 +82,7 @@ class Memory(Reads):
         return self._worker.accept(learning.enqueue(self._engine, user_id, intake))
 
     def flush(self, timeout: float | None = None) -> None:
-        """Wait until no job is pending. Raises `ExtractionError`, once, for jobs that have failed."""
+        """Wait for the jobs that are pending. Raises `ExtractionError`, once, for jobs that have failed."""
         if timeout is not None and (type(timeout) not in (int, float) or not 0 <= timeout <= threading.TIMEOUT_MAX):
             raise InvalidInputError("timeout must be a number of seconds, or None.")
         self._worker.flush(timeout)

@@ -85,14 +85,14 @@ def cover(text: str, own: Iterable[Span], phrases: Sequence[Phrase], kept: Seque
     spans, present = list(own), set(_stems(text) if phrases else ())
     phrases = [phrase for phrase in phrases if phrase.may_be_in(text, present)]
     for sentence in _SENTENCE.finditer(text) if phrases else ():
-        others = [claim for claim in kept if claim.span and _overlap(claim.span, sentence.span())]
+        others = [claim for claim in kept if claim.span and overlap(claim.span, sentence.span())]
         for phrase in phrases:
             hits = [(sentence.start() + start, sentence.start() + end) for start, end in phrase.find(sentence[0])]
             if hits and not others:
                 spans.append(sentence.span())
             elif hits:
                 shared = [claim.span for claim in others if claim.span and any(map(phrase.find, _named(claim)))]
-                spans += [hit for hit in hits if not any(_overlap(hit, span) for span in shared)]
+                spans += [hit for hit in hits if not any(overlap(hit, span) for span in shared)]
     return _joined(text, spans)
 
 
@@ -110,7 +110,7 @@ def _joined(text: str, spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def _overlap(span: Span, other: Span) -> bool:
+def overlap(span: Span, other: Span) -> bool:
     return span[0] < other[1] and other[0] < span[1]
 
 

@@ -15,6 +15,7 @@ from kg_memory.log import Log, entry_ids
 from kg_memory.records import Entry, StoredEpisode, make_id
 from kg_memory.results import Changes, Finding
 from kg_memory.stores.protocol import Batch, Reader
+from kg_memory.traces import Span, overlap
 from kg_memory.writer import Overtaken, Writing
 
 
@@ -80,7 +81,7 @@ def _rebuild(engine: Engine, lessons: Sequence[learning.Lesson], writing: Writin
     if not writing.notes:
         raise Overtaken  # there is no such user
     log, batch = Log(writing.user_id, engine.catalogue, writing.tx.entries()), Batch()
-    texts = {episode.id: episode.text for episode in writing.tx.episodes(states=["done"])} if lessons else {}
+    stored = {episode.id: episode for episode in writing.tx.episodes(states=["done"])} if lessons else {}
     pinned, usage = _pinned(log), Counter[str]()
     for lesson in lessons:
         usage += lesson.extraction.usage
@@ -89,8 +90,8 @@ def _rebuild(engine: Engine, lessons: Sequence[learning.Lesson], writing: Writin
             found[entry.episode_id].append(entry)
         for episode in lesson.episodes:
             old = [entry for entry in log.by_episode[episode.id].values() if entry.claim]
-            if texts.get(episode.id) == episode.text:
-                _replace(batch, episode, old, found[episode.id], pinned, lesson.vectors)
+            if episode.id in stored and stored[episode.id].text == episode.text:
+                _replace(batch, episode, stored[episode.id].masks, old, found[episode.id], pinned, lesson.vectors)
     writing.count("usage", usage)
     difference = writing.commit(batch, rebuild=True)
     masking.remask(engine, writing, writing.tx.episodes())
@@ -108,6 +109,7 @@ def _pinned(log: Log) -> set[str]:
 def _replace(
     batch: Batch,
     episode: StoredEpisode,
+    masks: Sequence[Span],
     old: list[Entry],
     new: list[Entry],
     pinned: set[str],
@@ -122,7 +124,9 @@ def _replace(
                 heirs[n] = was
                 old = [other for other in old if other is not was]
     for n, entry in enumerate(new):
-        was = heirs.get(n)
+        was, span = heirs.get(n), entry.claim and entry.claim.span
+        if not was and span and any(overlap(span, mask) for mask in masks):
+            continue  # a new reading of hidden words must not bring them to light
         id_ = was.id if was else make_id("f", secrets.token_hex())
         awaiting = was.awaiting if was else entry.awaiting
         if not (was and was.claim == entry.claim and was.extractor == entry.extractor):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 from kg_ingest.extractor import FailedCallError
 from kg_memory import AsyncMemory, ExtractionError, JobTimeoutError, ModelUnavailableError, StoreError
+from kg_memory.writer import Writing
 
 
 def fails(turns):
@@ -116,6 +118,32 @@ def test_jobs_wait_out_a_store_that_is_away(local, gate, monkeypatch):
         with pytest.raises(StoreError, match="down"):
             local.memory.flush()
     local.memory.flush()
+    assert local.now() == ["gin"]
+
+
+def test_a_job_that_the_store_keeps_refusing_holds_up_no_other(local, monkeypatch):
+    apply = Writing.commit
+
+    def refusing(writing, batch, **options):
+        if "Oslo" in repr(batch.entries):
+            raise StoreError("This write is too large.")
+        return apply(writing, batch, **options)
+
+    monkeypatch.setattr(Writing, "commit", refusing)
+    monkeypatch.setattr("kg_memory.jobs._PAUSES", [0])
+    for text in ("I live in Oslo.", "I like gin."):
+        local.memory.add_async(text, user_id="u")
+    while local.memory.stats().pending:
+        with suppress(StoreError, ExtractionError):
+            local.memory.flush()
+    assert (local.now(), [job.error for job in local.memory.jobs()]) == (["gin"], ["This write is too large."])
+
+
+def test_flush_does_not_wait_for_jobs_that_come_after_it(local, extractor):
+    extractor.before = lambda turns: local.memory.add_async("Hello again.", user_id="u")
+    local.memory.add_async("I like gin.", user_id="u")
+    local.memory.flush(30)
+    extractor.before = lambda turns: None
     assert local.now() == ["gin"]
 
 
