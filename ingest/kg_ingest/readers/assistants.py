@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from kg_ingest.readers.items import Format, Item, Message, Problem, RecordError, Skip
+from kg_ingest.readers.rows import is_blank, role_of
 from kg_ingest.readers.times import Dates
 
 Fields = Mapping[str, Any]
@@ -39,7 +40,7 @@ def chatgpt(conversation: Fields, where: str, dates: Dates) -> Iterator[Item]:
     branch = _branch(list(nodes), parents, conversation.get("current_node"), times)
     live = [id_ for id_ in branch if id_ in messages]
     yield from [Skip(_OTHER_BRANCH)] * (len(messages) - len(live))
-    turns = [(id_, _chatgpt_turn(messages[id_]), times[id_]) for id_ in live]
+    turns = [(id_, messages[id_], times[id_]) for id_ in live]
     started = conversation.get("create_time") or conversation.get("update_time")
     title = conversation.get("title")
     name = conversation.get("conversation_id") or conversation.get("id") or f"{started or title}-{branch[0]}"
@@ -48,9 +49,9 @@ def chatgpt(conversation: Fields, where: str, dates: Dates) -> Iterator[Item]:
 
 def _chatgpt_turn(message: Fields) -> tuple[str, str] | Skip:
     content, metadata = _dict(message.get("content")), _dict(message.get("metadata"))
-    role = _dict(message.get("author")).get("role") or message.get("role")
+    role = role_of(_dict(message.get("author")).get("role") or message.get("role") or "system")
     if (
-        role not in ("user", "assistant")
+        role == "system"
         or content.get("content_type", "text") not in ("text", "multimodal_text")
         or message.get("recipient") not in (None, "all")
         or message.get("channel") in ("analysis", "commentary")
@@ -91,21 +92,20 @@ def claude(conversation: Fields, where: str, dates: Dates) -> Iterator[Item]:
     times = {id_: _time(message.get("created_at"), where, dates) for id_, message in messages.items()}
     live = _branch(list(messages), parents, conversation.get("current_leaf_message_uuid"), times)
     yield from [Skip(_OTHER_BRANCH)] * (len(messages) - len(live))
-    turns = [(id_, _claude_turn(messages[id_]), times[id_]) for id_ in live]
+    turns = [(id_, messages[id_], times[id_]) for id_ in live]
     started = conversation.get("created_at")
     name = conversation.get("uuid") or f"{started or conversation.get('name')}-{live[0]}"
     yield from _messages("claude", name, conversation.get("name"), turns, _time(started, where, dates), where)
 
 
 def _claude_turn(message: Fields) -> tuple[str, str] | Skip:
-    sender = message.get("sender") or message.get("role")
-    if sender not in ("human", "user", "assistant"):
+    if (role := role_of(message.get("sender") or message.get("role"))) == "system":
         return Skip(_NOT_SPEECH)
     # `text` joins all the blocks, thoughts and injected memory among them, so it serves only where there are none.
     blocks = _list(message.get("content")) or [{"text": message.get("text") or message.get("content")}]
     spoken = [_dict(block).get("text") for block in blocks if _dict(block).get("type", "text") == "text"]
     text = "\n\n".join(part.strip() for part in spoken if isinstance(part, str) and part.strip())
-    return "assistant" if sender == "assistant" else "user", _PLACEHOLDER.sub("", text)
+    return role, _PLACEHOLDER.sub("", text)
 
 
 def _branch(
@@ -134,15 +134,20 @@ def _messages(
     source: str,
     name: object,
     title: object,
-    turns: list[tuple[str, tuple[str, str] | Skip, datetime | None]],
+    turns: list[tuple[str, Fields, datetime | None]],
     started: datetime | None,
     where: str,
 ) -> Iterator[Message | Skip | Problem]:
     """A turn with no time takes that of the turn before it, else the conversation's."""
     metadata = {"source": source} | ({"title": title[:200]} if isinstance(title, str) and title else {})
     at = started or next((time for _, _, time in turns if time), None)
-    for id_, turn, time in turns:
-        at = time or at
+    for id_, fields, time in turns:
+        at, place = time or at, f"{where}, message {id_[:40]}"
+        try:
+            turn = (_chatgpt_turn if source == "chatgpt" else _claude_turn)(fields)
+        except RecordError as error:
+            yield Problem(place, str(error))
+            continue
         if isinstance(turn, Skip):
             yield turn
         elif not turn[1].strip():
@@ -150,13 +155,13 @@ def _messages(
         else:
             role, text = turn
             yield Message(
-                f"{where}, message {id_[:40]}", (source, name, id_), text.strip(), role, at=at,
+                place, (source, name, id_), text.strip(), role, at=at,
                 session=f"{source}:{name}", metadata=metadata, unique=True, threaded=True,
             )  # fmt: skip
 
 
 def _time(value: object, where: str, dates: Dates) -> datetime | None:
-    if not value:
+    if not value or is_blank(value):
         return None
     if isinstance(value, int | float) and 0 < value < 1e11:
         return datetime.fromtimestamp(value, UTC)

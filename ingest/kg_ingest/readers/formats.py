@@ -28,7 +28,7 @@ def _reader(source: Source) -> Callable[[Dates], Iterator[Item]]:
     suffix = source.path.suffix.lower()
     if not head.strip():
         raise UnknownFormatError(f"{source.name} is empty.")
-    if "\0" in head[:100]:
+    if head.count("\0", 0, 100) > 3:
         raise UnknownFormatError(
             f"{source.name} is not {source.encoding} text. If it is UTF-16, pass --encoding utf-16le."
         )

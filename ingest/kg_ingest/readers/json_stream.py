@@ -116,7 +116,8 @@ class Document:
             raise
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
             reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-            reason = "the file ends too soon" if "premature EOF" in reason else reason.splitlines()[0].rstrip(".")
+            cause = f"{reason.splitlines()[0].rstrip('.')}. JSON has no comments, NaN, or commas after the last item"
+            reason = "the file ends too soon" if "premature EOF" in reason else cause
             raise InvalidInputError(f"{self._source.at(self._line)}: not valid JSON: {reason}.") from error
 
     def _pieces(self) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -46,7 +47,7 @@ _CLOCK = re.compile(r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|[
 @lru_cache(maxsize=1024)
 def folded(name: str) -> str:
     """A field's name without what people vary: "Valid From (optional)" is "validfrom"."""
-    return re.sub(r"\([^()]*\)|[\W_]", "", name.casefold())
+    return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def columns(names: Iterable[str], fields: Mapping[str, str]) -> dict[str, str]:
@@ -145,9 +146,14 @@ def _who(given: Mapping[str, Any], row: Mapping[str, Any]) -> tuple[str, str | N
         role = str(row["type"])
     if role is None and speaker and speaker.casefold() in _ROLES and speaker != "Ai":  # which is also a given name
         role, speaker = speaker, None
-    if role is not None and role.casefold() not in _ROLES:
-        raise RecordError(f"the role {shown(role)} is not user, assistant, system or tool")
-    return _ROLES[(role or "user").casefold()], speaker
+    return role_of(role or "user"), speaker
+
+
+def role_of(word: object) -> str:
+    """user, assistant, or system for all that is not speech."""
+    if (role := _ROLES.get(folded(str(word)))) is None:
+        raise RecordError(f"the role {shown(word)} is not user, assistant, system or tool")
+    return role
 
 
 def _text(value: object) -> str:

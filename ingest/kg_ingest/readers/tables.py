@@ -87,9 +87,10 @@ def _cells(source: Source, header: Header) -> Iterator[tuple[str, list[str] | Re
     for _ in range(header.line):
         next(lines)
     # Blanks after a closing quote do no harm, but strict reading, which finds the quote left open, would refuse them.
-    padding = re.compile(rf'(?<=[^"]") +(?=(?:{re.escape(header.delimiter)} *"|$))')
+    edge = re.escape(header.delimiter)
+    padding = re.compile(rf'((?:^|{edge}) *"[^"]+") +(?={edge}|$)')
     reader = csv.reader(
-        (padding.sub("", line) if '" ' in line else line for line in lines),
+        (padding.sub(r"\1", line) if '" ' in line else line for line in lines),
         delimiter=header.delimiter,
         skipinitialspace=True,
         strict=True,

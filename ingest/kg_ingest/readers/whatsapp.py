@@ -167,11 +167,15 @@ def _day(written: str, where: str, dates: Dates) -> date:
     try:
         numeric = re.fullmatch(NUMERIC_DATE, written)
         day = dates.day(numeric, where) if numeric else dates.moment(written, where).date()
+        if day.year < _FIRST_YEAR:  # another calendar, or a year that was taken for a day
+            raise ValueError(written)
         return day.replace(year=day.year - _BUDDHIST_ERA) if day.year >= _FIRST_YEAR + _BUDDHIST_ERA else day
     except InvalidInputError:
         raise
     except ValueError as error:
-        raise RecordError(f"{shown(written)} is not a date in the order that the file uses") from error
+        raise RecordError(
+            f"{shown(written)} is not a date since {_FIRST_YEAR}, in the order that the file uses"
+        ) from error
 
 
 def _time(stamp: re.Match[str]) -> time:
