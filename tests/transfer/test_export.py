@@ -9,7 +9,7 @@ from kg_memory import InvalidInputError, Memory, NotFoundError
 from kg_memory.transfer import restoring
 
 TODAY = "2026-06-01"
-QUESTIONS = "Where do I live?", "Where did I live before Paris?", "What do I play?", "Where does Wen Halloway work?"
+QUESTIONS = "Where do I live?", "Where did I live before Paris?", "What do I speak?", "Where does Wen Halloway work?"
 
 
 def fact(memory, name, user="maya"):
@@ -18,7 +18,7 @@ def fact(memory, name, user="maya"):
 
 def live_a_life(memory):
     """One of everything that a backup has to carry."""
-    first = ["I live in London. I play the oboe.", {"role": "assistant", "content": "The oboe is lovely."}]
+    first = ["I live in London. I speak Welsh.", {"role": "assistant", "content": "Welsh is lovely."}]
     memory.add(first, user_id="maya", observed_at="2024-01-14T09:00+05:30", session_id="s", metadata={"a": [1, None]})
     memory.add({"name": "Maya", "content": "I moved to Paris today."}, user_id="maya", observed_at="2024-03-02")
     memory.add("My parrot is called Zyxqua. I like tea.", user_id="maya", observed_at="2024-04-01")
@@ -28,7 +28,7 @@ def live_a_life(memory):
     memory.add_fact("Wen Halloway", "works_at", "Oskel", user_id="maya", valid_from="2019", observed_at="2024-06-01")
     memory.add_fact("Dr H", "plays", "chess", user_id="maya", observed_at="2024-06-02")
     memory.merge_entities("Wen Halloway", "Dr H", "maya")
-    memory.hide(fact(memory, "oboe").id, "maya")
+    memory.hide(fact(memory, "Welsh").id, "maya")
     memory.forget(fact(memory, "Zyxqua").id, "maya")
 
 
@@ -67,9 +67,9 @@ def test_a_backup_goes_to_neo4j_and_back(saved, neo4j_settings, embedded, tmp_pa
 
 def test_controls_still_work_after_a_restore(saved, memory):
     memory.import_file(saved[1], user_id="maya")
-    assert "oboe" not in str(memory.episodes("maya"))
-    memory.restore(fact(memory, "oboe").id, "maya")
-    assert "The oboe is lovely." in str(memory.episodes("maya"))
+    assert "Welsh" not in str(memory.episodes("maya"))
+    memory.restore(fact(memory, "Welsh").id, "maya")
+    assert "Welsh is lovely." in str(memory.episodes("maya"))
     assert memory.add("My parrot is called Zyxqua. I like tea.", user_id="maya", observed_at="2024-04-01").added == []
     assert memory.import_file(saved[1], user_id="maya").new == 0
 
@@ -111,14 +111,14 @@ def test_the_queue_proposals_and_a_pause_are_restored(embedded, tmp_path, monkey
     with Memory(db_path=tmp_path / "first.db", require_approval=True) as first, monkeypatch.context() as patch:
         first.add("I live in Oslo.", user_id="u")
         patch.setattr("kg_memory.jobs.Worker.accept", lambda self, job: job)
-        first.add_async("I play the oboe.", user_id="u")
+        first.add_async("I speak Welsh.", user_id="u")
         first.pause("u")
         first.export("u", tmp_path / "u.jsonl")
     embedded.import_file(tmp_path / "u.jsonl", user_id="u")
     assert embedded.stats("u").paused and [each.object for each in embedded.proposals("u")] == ["Oslo"]
     embedded.resume("u")
     embedded.flush()
-    assert [each.object for each in embedded.get_all("u")] == ["oboe"]
+    assert [each.object for each in embedded.get_all("u")] == ["Welsh"]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ AWKWARD = ['=HYPERLINK("x")', "@SUM(1)", "+1;=2", "<b>![a](b)</b>\n# Title \x07"
 def awkward(embedded):
     embedded.add_fact("me", "lives_in", "Rome", user_id="u", valid_from="2010", valid_to="2015-03")
     embedded.add_fact("me", "lives_in", "Oslo", user_id="u", valid_from="2015-03")
-    embedded.add("I don't play the oboe.", user_id="u")
+    embedded.add("I don't speak Welsh.", user_id="u")
     embedded.hide(embedded.add_fact("me", "likes", "Zyxqua", user_id="u").added[0].id, "u")
     for text in AWKWARD:
         embedded.add_fact("me", "noted", text, user_id="u")
@@ -168,7 +168,7 @@ def test_csv_holds_no_formula_and_can_be_read_again(awkward, tmp_path):
     assert "'@SUM(1)" in cells and not any(cell.startswith(tuple("=+-@")) or "Zyxqua" in cell for cell in cells)
     awkward.import_file(path, user_id="v")
     read_again = {each.object: each.dates for each in awkward.get_all("v", history=True)}
-    assert read_again["Rome"] == "from 2010 until 2015-03" and "@SUM(1)" in read_again and "oboe" not in read_again
+    assert read_again["Rome"] == "from 2010 until 2015-03" and "@SUM(1)" in read_again and "Welsh" not in read_again
 
 
 def test_graphml_is_read_by_networkx(awkward, tmp_path):

@@ -59,7 +59,8 @@ def test_what_was_forgotten_does_not_come_back(memory, write):
 
 
 def test_facts_are_stored_as_add_fact_stores_them(memory, write):
-    rows = "Subject;Relation;Object;From;To\nme;lives in;Rome;2010;March 2015\nme;lives in;Oslo;14.03.2015;\nme;plays;oboe;2020;2019\n"
+    rows = "Subject;Relation;Object;From;To\nme;lives in;Rome;2010;March 2015\nme;lives in;Oslo;14.03.2015;\n"
+    rows += "me;plays;oboe;2020;2019\n"
     report = memory.import_file(write("facts.csv", rows), user_id="u")
     assert report.problems == ["facts.csv, line 4: valid_to (2019) is before valid_from (2020)."]
     memory.add_fact("me", "lives_in", "Rome", user_id="v", valid_from="2010", valid_to="2015-03")
@@ -74,7 +75,7 @@ def test_a_download_is_read_as_a_zip_a_folder_or_a_zip_in_a_zip(embedded, write)
         "x/message_feedback.json": '[{"content": "I live in Rome."}]',
         "__MACOSX/x/._conversations.json": "\0",
     }
-    folder = [write(f"folder/{name}", content) for name, content in files.items()][0].parents[1]
+    folder = [write(f"folder/{name}", content) for name, content in files.items()][-1].parents[2]
     nested = write("outer.zip", zipped({"Activity/Conversations__1.zip": zipped(files), "report.html": ""}))
     for user, path in enumerate([write("data.zip", zipped(files)), folder, nested]):
         report = embedded.import_file(path, user_id=str(user))

@@ -29,13 +29,13 @@ def test_mem0s_loop_runs_unchanged(store_settings):
 
 def test_filters_updates_and_deletes(tmp_path):
     with Memory.from_config({"db_path": tmp_path / "m.db"}) as memory:
-        [oboe] = memory.add("I play the oboe.", user_id="u", agent_id="music")["results"]
+        [welsh] = memory.add("I speak Welsh.", user_id="u", agent_id="music")["results"]
         [home] = memory.add("I live in Oslo.", user_id="u", run_id="r")["results"]
         scoped = {"user_id": "u", "agent_id": "music"}
-        assert [(r["id"], r["agent_id"]) for r in memory.get_all(filters=scoped)["results"]] == [(oboe["id"], "music")]
+        assert [(r["id"], r["agent_id"]) for r in memory.get_all(filters=scoped)["results"]] == [(welsh["id"], "music")]
         assert "Oslo" not in str(memory.search("Where do I live?", filters=scoped))
         memory.update(home["id"], "I live in Rome.", user_id="u")
-        memory.delete(oboe["id"], user_id="u")
+        memory.delete(welsh["id"], user_id="u")
         [left] = memory.get_all(user_id="u")["results"]
         assert "Rome" in left["memory"]
         for filters in ({}, {"user_id": "*"}, {"user_id": "u", "OR": []}, {"user_id": "u", "n": {"gte": 1}}):

@@ -84,7 +84,8 @@ def test_day_and_month_in_doubt_name_the_option_that_settles_them(read):
 
 
 def test_bad_rows_are_reported_by_line_and_the_rest_are_read(read):
-    text = 'Title\nsubject,relation,object\na,b,"two\nlines"\na,b,Fernwick, Inc.\na,,c\na,b,"c"d\na,b,e\na,b,"open\nx,y,z\n'
+    text = 'Title\nsubject,relation,object\na,b,"two\nlines"\na,b,Fernwick, Inc.\na,,c\n'
+    text += 'a,b,"c"d\na,b,e\na,b,"open\nx,y,z\n'
     assert [s.object for s in read("facts.csv", text, Statement)] == ["two lines", "e"]
     problems = read("facts.csv", text, Problem)
     assert [p.where for p in problems] == [f"facts.csv, line {n}" for n in (5, 6, 7, 9)]

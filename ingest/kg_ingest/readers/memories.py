@@ -53,7 +53,7 @@ def mem0_memory(record: Mapping[str, Any], where: str, dates: Dates) -> Iterator
     updated = record.get("updated_at")
     at = rows.when(record, where, dates) if rows.is_blank(updated) else dates.moment(updated, where)
     role = "assistant" if "assistant" in (record.get("role"), record.get("attributed_to")) else "user"
-    speaker, run, account = (str(record.get(name) or "") or None for name in ("actor_id", "run_id", "user_id"))
+    speaker, run, account = (rows.label(record.get(name)) for name in ("actor_id", "run_id", "user_id"))
     said = first_person(text) if role == "user" else text
     metadata = dict(record["metadata"]) if isinstance(record.get("metadata"), dict) else {}
     if said != text:
@@ -63,6 +63,7 @@ def mem0_memory(record: Mapping[str, Any], where: str, dates: Dates) -> Iterator
 
 def first_person(note: str) -> str:
     """A note on the user as they would say it: "Lives in Oslo" and "User lives in Oslo" give "I live in Oslo"."""
+    note = note.replace("\xa0", " ")
     user = _USER.match(note)
     rest = note[user.end() :] if user else note
     if (user and user[1]) or _OWNED.match(rest):
@@ -74,6 +75,7 @@ def first_person(note: str) -> str:
 
 
 def _about(name: str, note: str) -> str:
+    note = note.replace("\xa0", " ")
     if verb := _opening_verb(note):
         return f"{name} {''.join(verb)}"
     if _OWNED.match(note):
