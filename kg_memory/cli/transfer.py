@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from platformdirs import user_data_path
@@ -16,9 +16,7 @@ from typer import Argument, Option
 from kg_memory import Config, InvalidInputError, Memory
 from kg_memory.cli.common import DEFAULT_USER, Db, Json, Neo4j, Today, User, command, make_config, open_memory
 from kg_memory.cli.output import console, print_json, say
-
-if TYPE_CHECKING:
-    from kg_memory.transfer.report import ImportReport
+from kg_memory.transfer.report import STORED, ImportReport
 
 _PROBLEMS_SHOWN = 20
 
@@ -54,7 +52,7 @@ def import_(
         print_json(report)
     else:
         _print(report, dry_run)
-    if report.problems and not (report.new or report.skipped.get("already stored")):
+    if report.problems and not (report.new or report.skipped.get(STORED)):
         raise InvalidInputError(f"Nothing could be imported. {report.problems[0]}")
 
 

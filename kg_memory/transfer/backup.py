@@ -25,6 +25,7 @@ from kg_memory.stores.protocol import Head, Reader, Store
 # Raise this when a record gains a field that an older release must not drop. Every earlier version stays readable.
 VERSION = 1
 _MARK = "kg_memory_backup"
+_SIGNS = re.compile(rf'\A\s*\{{\s*"{_MARK}"\s*:|^\{{"(?:episode|entry)": ?\{{.*"seq":', re.MULTILINE)
 _TRIES = 3
 
 
@@ -85,8 +86,9 @@ def _snapshot(store: Store, user_id: str) -> tuple[Head, list[StoredEpisode], li
 
 
 def is_backup(source: Source) -> bool:
+    """Also one that has lost its header, which must be refused and not read as messages."""
     with source.text() as stream:
-        return bool(re.search(rf'[{{,]\s*"{_MARK}"\s*:', stream.read(1 << 16).lstrip().partition("\n")[0]))
+        return bool(_SIGNS.search(stream.read(1 << 16)))
 
 
 def read(source: Source) -> Iterator[Header | Group]:
@@ -125,7 +127,7 @@ def read(source: Source) -> Iterator[Header | Group]:
 
 def _check_version(version: object, where: str) -> None:
     if type(version) is not int or version < 1:
-        raise _damaged(where, "it has no version")
+        raise _damaged(where, "it has no header with a version")
     if version > VERSION:
         raise InvalidInputError(
             f"{where}: this backup has version {version}, from a newer release; this one reads up to {VERSION}. "

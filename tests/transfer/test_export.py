@@ -130,7 +130,7 @@ def test_the_queue_proposals_and_a_pause_are_restored(embedded, tmp_path, monkey
         (lambda lines: [line.replace(b"London", b"Lisbon") for line in lines], "changed, added or lost"),
         (lambda lines: [line.replace(b'"observed_at"', b'"at"') for line in lines], "line 2: .* observed_at"),
         (lambda lines: lines + lines, "does not belong"),
-        (lambda lines: lines[1:], "could be read"),
+        (lambda lines: lines[1:], "no header"),
         (lambda lines: [lines[0].replace(b'backup": 1', b'backup": 2'), *lines[1:]], "newer release"),
     ],
 )

@@ -136,3 +136,9 @@ def test_a_bad_stamp_is_reported_with_its_line(read):
 
 def test_a_calendar_that_is_not_known_is_not_taken_for_ours(read):
     assert not read("chat.txt", "1403/01/05, 21:05 - Orla: Hi", Message)
+
+
+def test_a_chat_is_told_from_a_journal(read):
+    assert {m.speaker for m in read("a.txt", "A note\n" * 6 + chat(*["25/03/24"] * 8), Message)} == {"Orla"}
+    journal = "[2024-03-25 09:30] Plan: swim.\n[2024-03-26 09:30] I swam.\n[2024-03-27 09:30] Rain."
+    assert [m.text for m in read("a.txt", journal, Message)] == ["Plan: swim.", "I swam.", "Rain."]

@@ -55,9 +55,7 @@ def mem0_memory(record: Mapping[str, Any], where: str, dates: Dates) -> Iterator
     role = "assistant" if "assistant" in (record.get("role"), record.get("attributed_to")) else "user"
     speaker, run, account = (rows.label(record.get(name)) for name in ("actor_id", "run_id", "user_id"))
     said = first_person(text) if role == "user" else text
-    metadata = dict(record["metadata"]) if isinstance(record.get("metadata"), dict) else {}
-    if said != text:
-        metadata.setdefault("mem0_memory", text)
+    metadata = record["metadata"] if isinstance(record.get("metadata"), dict) else {}
     yield Message(where, ("mem0", record.get("id")), said, role, speaker, at, run, metadata, account, unique=True)
 
 

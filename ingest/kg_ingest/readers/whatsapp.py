@@ -77,13 +77,17 @@ class _Entry:
 
 def find_layout(head: str) -> re.Pattern[str] | None:
     """How a chat's stamps are laid out. It is one if an early line has a stamp, and enough have a sender."""
-    lines = [line for line in head.split("\n") if line.strip()]
-    for line in lines[:5]:
+    lines = [line for line in head.split("\n", 2000)[:2000] if line.strip()]
+    for place, line in enumerate(lines[:50]):
         for layout in _LAYOUTS:
-            if _stamped(line, layout):
-                rests = [found[1] for other in lines[:500] if (found := _stamped(other, layout))]
+            if first := _stamped(line, layout):
+                rests = [found[1] for other in lines[place:] if (found := _stamped(other, layout))]
+                if place >= 5 and len(rests) * 2 < len(lines):  # a few lines that were pasted into something else
+                    return None
+                # Journals are stamped in ISO form too, and some of their entries hold a colon.
+                needed = 0.6 if re.match(r"\d{4}-", first[0]["day"]) else 0.2
                 sent = sum(bool(_SENDER.match(rest)) for rest in rests)
-                return layout if sent * 5 >= len(rests) or "end-to-end" in head else None
+                return layout if sent >= needed * len(rests) or "end-to-end encrypt" in head else None
     return None
 
 
