@@ -178,7 +178,7 @@ def read_open(clause: Clause) -> list[Claim]:
     claims = []
     for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
         value = clause.mention(phrase)
-        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name) or (phrase.pronoun == "it" and dated and value.owner == subject)):
+        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name) or (phrase.pronoun == "it" and dated and value.owner in subjects)):
             continue
         for subject in subjects:
             claims += _open(clause, subject, verb, value, argument)
