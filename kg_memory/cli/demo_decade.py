@@ -21,7 +21,6 @@ DECADE = (
     ("2018-09-04", "Big news: I moved to Berlin on Saturday!"),
     ("2018-09-18", "I started at Nordlicht Maps last Monday. I work as a cartographer."),
     ("2018-11-11", "I've been learning German since October."),
-    ("2019-01-20", "My favourite film is Paddington."),
     ("2019-04-07", "I bought a Brompton yesterday."),
     ("2019-10-13", "I've been dating Tomas since the summer. Tomas works as a nurse."),
     ("2020-05-03", "I gave up climbing in March. I started running in April."),
@@ -30,7 +29,7 @@ DECADE = (
     ("2021-08-09", "We moved to Copenhagen last week."),
     ("2021-09-07", "I joined Fjord Labs on 1 September. My manager is Astrid."),
     ("2021-09-26", "Tomas started at Rigshospitalet this month."),
-    ("2021-11-14", "Oh, and I can't stand liquorice. It's everywhere here."),
+    ("2021-11-14", "Astrid lives in Malmö, so we only overlap three days a week."),
     ("2022-02-06", "I started learning Danish in January."),
     ("2022-06-19", "Tomas and I got married yesterday!"),
     ("2022-10-09", "I was diagnosed with asthma last week. I take Symbicort now."),
@@ -38,7 +37,7 @@ DECADE = (
     ("2023-09-03", "I sold the Brompton last week and bought a cargo bike."),
     ("2024-01-14", "Please keep your answers short."),
     ("2024-03-10", "I was promoted to design lead last week."),
-    ("2024-07-07", "Hana moved to Osaka in June."),
+    ("2024-07-07", "Hana moved to Osaka in June. She has a son called Ren."),
     ("2024-11-17", "I took up the cello last year, did I ever tell you?"),
     ("2025-02-02", "Freya is allergic to eggs."),
     ("2025-04-13", "I left Fjord Labs in March. I started at Atlas Studio last Monday."),
@@ -46,6 +45,7 @@ DECADE = (
     ("2025-08-24", "Owen works at Clyde Marine."),
     ("2025-09-14", "Tomas speaks Portuguese. He supports Benfica."),
     ("2025-10-05", "Freya loves dinosaurs."),
+    ("2025-11-23", "Pixel is allergic to chicken. Any ideas for treats?"),
     ("2026-02-08", "We're moving to Lisbon in September next year."),
 )
 

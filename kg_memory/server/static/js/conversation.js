@@ -3,7 +3,7 @@
 import { api, coalesced } from "./api.js";
 import { $, el, fill, refill } from "./dom.js";
 import { answerView, changedFacts, changesView } from "./result.js";
-import { view, watch } from "./state.js";
+import { go, view, watch } from "./state.js";
 
 const PROMPTS = { ask: "Ask about any time…", tell: "I moved to Turin last week…" };
 const LABELS = { ask: "Your question", tell: "Your message" };
@@ -59,6 +59,7 @@ export function makeConversation({ onFact, onLit, onWrite, attempt }) {
   async function send(mode, text) {
     if (form.ariaBusy || !text) return;
     form.ariaBusy = "true";
+    go({ fact: null });
     await attempt(async () => {
       if (mode === "tell") await showChanges(text, await api.tell(text));
       else {

@@ -23,15 +23,18 @@ export function makeExplorer(attempt) {
   const nodeOf = (id) => scene.nodes.find((node) => node.id === id);
   const chosen = () => nodeOf(view.entity) ?? nodeOf(scene.centre);
   const litIds = () => (view.fact ? [view.fact] : lit.map(({ id }) => id));
-  const endsOf = (ids) => scene.links.filter(({ id }) => ids.includes(id)).flatMap((link) => [link.subject_id, link.object_id]);
+  const endsOf = (ids) => scene.links.filter(({ id }) => ids.includes(id))
+    .flatMap((link) => [link.subject_id, link.object_id]);
 
   const load = coalesced(async () => {
+    const before = scene;
     $("stage").ariaBusy = "true";
     try {
       scene = await loadScene(pinned);
     } finally {
       $("stage").ariaBusy = null;
     }
+    if (scene === before) return showChoice();
     document.body.dataset.screen = scene.total ? "memory" : "empty";
     if (!scene.total) conversation.setMode("tell");
     $("whose").textContent = scene.user;
@@ -84,7 +87,8 @@ export function makeExplorer(attempt) {
     });
     return attempt(async () => {
       if (opens) await load();
-      graph.reveal([id]);
+      const around = scene.links.filter((link) => link.subject_id === id && id !== scene.centre);
+      graph.reveal([...around.map((link) => link.object_id), id]);
     });
   }
 
@@ -112,7 +116,6 @@ export function makeExplorer(attempt) {
     attempt, onFact, onWrite,
     onLit(facts) {
       lit = facts;
-      if (facts.length) go({ fact: null });
       return attempt(() => bringIn(facts.map(({ id }) => id)));
     },
   });

@@ -52,10 +52,10 @@ export function graphStyle() {
     }],
     ['edge[look = "void"]', { ...line(danger), color: danger }],
     ['node[look = "unsure"], node[look = "hidden"], node[look = "void"]', { "border-style": "dotted" }],
-    ["node.dimmed", { opacity: 0.55 }],
+    ["node.dimmed", { opacity: 0.72 }],
     ['node[look = "ahead"]', { opacity: 0.25 }],
     // A label's backing must stay opaque, or its line would strike it through.
-    ["edge.dimmed", { "line-opacity": 0.45, color: colour("dimmed") }],
+    ["edge.dimmed", { "line-opacity": 0.55, color: colour("dimmed") }],
     ['edge[look = "ahead"]', { "line-opacity": 0.25, color: colour("ghost") }],
     ['[look = "untold"]', { opacity: 0, events: "no" }],
     ['node[look = "untold"]', { opacity: 0.3, label: "" }],

@@ -7,17 +7,18 @@ import { CENTRE_TEXT, LINK_TEXT, NODE_TEXT, graphStyle } from "./graph-style.js"
 import { layOut } from "./layout.js";
 
 const LIVELIEST = ["open", "planned", "closed", "unsure", "void", "hidden", "ahead", "untold"];
-const READABLE = 0.62; // below this zoom, it is better to show a part than the whole
+const READABLE = 0.6; // below this zoom, it is better to show a part than the whole
+const COMFORTABLE = 0.85;
 const PADDING = 16;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function makeGraph({ onEntity, onFact, onNothing }) {
   const container = $("graph");
   const cy = cytoscape({
-    container, style: graphStyle(), minZoom: 0.15, maxZoom: 2.5,
+    container, style: graphStyle(), minZoom: 0.05, maxZoom: 2.5,
     autoungrabify: true, autounselectify: true, boxSelectionEnabled: false,
   });
-  let scene, day, box, places, cursor, room;
+  let scene, day, box, places, cursor, room, aim;
   let steered = false; // once the user has moved the camera, it moves only to show what they ask for
   const narrow = () => container.clientWidth < 560;
 
@@ -31,7 +32,7 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
   function show(next, on) {
     resized();
     const first = !scene?.links.length;
-    if (scene?.centre !== next.centre) steered = false;
+    if (scene?.subject !== next.subject) steered = false;
     scene = next;
     const nodes = scene.nodes.map((node) => {
       const centre = node.id === scene.centre;
@@ -101,27 +102,42 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
 
   function look(zoom, at, moving = true) {
     const pan = { x: cy.width() / 2 - at.x * zoom, y: cy.height() / 2 - at.y * zoom };
+    aim = { zoom, x: at.x, y: at.y };
     cy.stop(true);
     if (moving && !calm()) cy.animate({ zoom, pan }, { duration: 320, easing: "ease-in-out-cubic" });
     else cy.viewport({ zoom, pan });
   }
 
-  function fit(moving, least = narrow() ? 0.8 : READABLE) {
-    const free = { x: cy.width() - 2 * PADDING, y: cy.height() - 2 * PADDING };
-    const zoom = Math.max(Math.min(free.x / box.width, free.y / box.height, 1.2), least);
-    // Where the whole does not fit, the centre stays in sight.
-    const slack = (along, size) => Math.max(size - free[along] / zoom, 0) / 2;
-    const toward = (along, size, goal) => box[along] + Math.max(-slack(along, size), Math.min(slack(along, size), goal - box[along]));
-    look(zoom, { x: toward("x", box.width, 0), y: toward("y", box.height, 0) }, moving);
+  /** Where the camera is, or is on its way to. */
+  function camera() {
+    const { x1, y1, w, h } = cy.extent();
+    return aim ?? { zoom: cy.zoom(), x: x1 + w / 2, y: y1 + h / 2 };
   }
 
-  /** Moves the camera, if it must, until these entities are in sight. */
+  /** Shows the whole if it can be read, or if asked. Otherwise shows the part around the centre. */
+  function fit(moving, whole = false) {
+    const free = { x: cy.width() - 2 * PADDING, y: cy.height() - 2 * PADDING };
+    let zoom = Math.max(Math.min(free.x / box.width, free.y / box.height, 1.2), cy.minZoom());
+    if (zoom < READABLE && !whole) zoom = COMFORTABLE;
+    const nearCentre = (along, size) => {
+      const slack = Math.max(size - free[along] / zoom, 0) / 2;
+      return clamp(0, box[along] - slack, box[along] + slack);
+    };
+    look(zoom, { x: nearCentre("x", box.width), y: nearCentre("y", box.height) }, moving);
+  }
+
+  /** Moves the camera as little as brings these entities into sight. If they cannot all be, the last one is. */
   function reveal(ids) {
-    const wanted = ids.map((id) => places.get(id)).filter(Boolean);
-    const fits = !steered && Math.min(cy.width() / box.width, cy.height() / box.height) > READABLE + 0.05 && !narrow();
-    const { x1, x2, y1, y2 } = cy.extent();
-    const seen = ({ x, y, half }) => x - half > x1 && x + half < x2 && y - 12 > y1 && y + 12 < y2;
-    if (!fits && !wanted.every(seen)) look(Math.max(cy.zoom(), READABLE), boxAround(wanted));
+    const from = camera();
+    const to = { ...from };
+    const [reachX, reachY] = [cy.width() / 2 / to.zoom, cy.height() / 2 / to.zoom];
+    for (const { x, y, half } of ids.map((id) => places.get(id)).filter(Boolean)) {
+      if (Math.abs(x - to.x) + half > reachX) to.x = clamp(to.x, x + half + PADDING - reachX, x - half - PADDING + reachX);
+      if (Math.abs(y - to.y) + 12 > reachY) to.y = clamp(to.y, y + 3 * PADDING - reachY, y - 3 * PADDING + reachY);
+    }
+    if (to.x === from.x && to.y === from.y) return;
+    steered = true;
+    look(to.zoom, to);
   }
 
   function moveCursor([dx, dy]) {
@@ -143,9 +159,8 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
   }
 
   function zoomBy(factor) {
-    const { x1, y1, w, h } = cy.extent();
     steered = true;
-    look(Math.min(Math.max(cy.zoom() * factor, cy.minZoom()), cy.maxZoom()), { x: x1 + w / 2, y: y1 + h / 2 });
+    look(clamp(camera().zoom * factor, cy.minZoom(), cy.maxZoom()), camera());
   }
 
   cy.on("tap", ({ target }) => (target === cy ? onNothing() : (target.isNode() ? onEntity : onFact)(target.id())));
@@ -156,7 +171,7 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
     const about = [...scene.nodes, ...scene.links].find(({ id }) => id === target.id());
     container.title = over && about ? (about.name ?? `${about.text} ${about.dates}`) : "";
   });
-  cy.on("dragpan scrollzoom pinchzoom", () => (steered = true));
+  cy.on("dragpan scrollzoom pinchzoom", () => ([steered, aim] = [true, null]));
   container.addEventListener("keydown", (event) => {
     if (!places?.size || event.altKey || event.ctrlKey || event.metaKey) return;
     if (!places.has(cursor)) cursor = places.has(scene.centre) ? scene.centre : places.keys().next().value;
@@ -171,7 +186,7 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
   $("zoom-out").onclick = () => zoomBy(0.8);
   $("zoom-fit").onclick = () => {
     steered = false;
-    fit(true, cy.minZoom());
+    fit(true, true);
   };
   new ResizeObserver(() => scene && container.clientWidth && resized() && show(scene, day)).observe(container);
 
@@ -183,6 +198,8 @@ export function makeGraph({ onEntity, onFact, onNothing }) {
 
   return { show, setDay, mark, reveal, focus, restyle: () => cy.style().fromJson(graphStyle()).update() };
 }
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 const wordsOf = (link) => ({ label: shorten(link.label, 20), past: shorten(link.past_label, 20) });
 

@@ -17,11 +17,12 @@ export async function loadScene(pinned) {
   const { centre, opened, relations, limit, known } = view;
   const query = { centre, opened, relations, limit, pinned };
   const key = JSON.stringify(query);
+  const cache = kept; // a write meanwhile replaces it, so what arrives late is not kept
+  if (cache.key === key && cache.known === known) return cache.scene;
   const [present, then] = await Promise.all([
-    kept.key === key ? kept.scene : api.scene(query),
+    cache.key === key ? cache.present : api.scene(query),
     known && api.scene({ ...query, known_at: known }),
   ]);
-  kept = { key, scene: present };
   const merged = (part, mark) => {
     const told = new Map((then || present)[part].map((item) => [item.id, item]));
     const here = new Set(present[part].map(({ id }) => id));
@@ -32,5 +33,8 @@ export async function loadScene(pinned) {
   const families = new Map(nodes.map((node) => [node.id, node.family]));
   const links = merged("links", (now, told) => ({ ...(told ?? { ...now, untold: true }), present: now }))
     .map((link) => ({ ...link, family: families.get(link.object_id) }));
-  return { ...present, nodes, links, presentLinks: present.links };
+  const subject = JSON.stringify([present.centre, relations]); // when this changes, the camera starts afresh
+  const scene = { ...present, subject, nodes, links, presentLinks: present.links };
+  Object.assign(cache, { key, known, present, scene });
+  return scene;
 }

@@ -24,7 +24,7 @@ export function makeTimeline({ onFact }) {
       const ends = [];
       const drawn = links.map((link) => measure(link, names, entity, axis, width));
       for (const bar of drawn.sort((a, b) => a.solid - b.solid || a.right - b.right)) {
-        const free = ends.findIndex((end) => end <= bar.solid + 2);
+        const free = ends.findIndex((end) => end <= bar.solid + 4);
         const lane = free < 0 ? ends.length : free;
         ends[lane] = bar.right;
         bars.push([bar.link, (bar.node = draw(bar, lane, onFact))]);
@@ -63,7 +63,7 @@ function measure(link, names, entity, axis, width) {
     const [from, to] = [axis.share(start) * width, end ? axis.share(end) * width : width];
     if (shade === "fade-in") return { shade, from: Math.max(from - (link.valid_from ? FADE : 3 * FADE), -FADE / 2), to: from };
     if (shade === "event" || shade === "void") return { shade, from: from - 5, to: Math.max(to, from + 5) };
-    return { shade, from, to, open: !end };
+    return { shade, from: Math.min(from, to - 2), to, open: !end };
   });
   const body = pieces.filter(({ shade }, place) => shade !== "fade-in" && !(shade === "unsure" && place));
   const [from, to] = [body[0].from, body.at(-1).to];
