@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from kg_ingest.words import stems
 from kg_memory.answers.anchors import Anchor
 from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
@@ -32,6 +33,32 @@ def choose(reading: Reading, query: Query, solve: Solve) -> Result:
         if (option.terms or option.at) and (result := solve(reading, asked)).values == ["yes"]:
             held.append(_named(option, result))
     return held[0] if len(held) == 1 else Result()
+
+
+def which_namesake(reading: Reading, query: Query, solve: Solve) -> Result | None:
+    """ "Which Daniel is the vegan?" is answered by what he is to the asker. None if it is no such question."""
+    names = [term for term in query.terms if term.in_wh_phrase][:1]
+    people = [
+        entity
+        for term in names
+        for entity in reading.mentioned(term.text)
+        if entity.type == "person" and entity.named and term.roots <= set(stems(entity.name))
+    ]
+    if not people:
+        return None
+    terms = [
+        replace(term, slot="verb" if term.slot == "verb" else "object", describes=False)
+        for term in query.terms
+        if term not in names
+    ]
+    asked = replace(query, asks="whether", wh="", terms=terms, words=["i", *query.words], options=[])
+    fitting = [
+        (one, result) for one in people if (result := solve(reading.as_seen_by(one.id), asked)).values == ["yes"]
+    ]
+    links = [edge for one, _ in fitting for edge in reading.into([one.id]) if edge.label and edge.holds(reading.now)]
+    if len(fitting) != 1 or len({edge.label for edge in links}) != 1:
+        return Result()
+    return Result("answered", [links[0].label], [*fitting[0][1].edges, links[0]], f"The {links[0].label}.")
 
 
 def _by_time(reading: Reading, query: Query, later: bool) -> Result:

@@ -135,8 +135,6 @@ def _read_opening(said: list[str], query: Query) -> set[int]:
     following = said[at + 1] if at + 1 < len(said) else ""
     if query.wh == "when":
         query.asks = "when"
-    elif query.wh == "why":
-        return set()  # the word stays, and no fact accounts for it
     elif query.wh == "how" and following == "long" and not {"answers", "replies", "responses"} & set(said):
         query.asks = "duration"
         return {at + 1, *(n for n, word in enumerate(said) if root(word) in ("last", "stay", "spend"))}
@@ -252,11 +250,10 @@ def _assign_slots(query: Query) -> None:
             _noun(run, "subject")
         elif no_subject and not _follows_preposition(said, run[0].place):
             ends_in_verb = len(run) > 1 and (helper in HELPERS - _BE or _is_participle(run[-1].text))
-            wanted = query.asks == "value" and query.wh != "where" and not query.asked and helper in _BE | {""}
             last = next((word for word in reversed(said) if word in PREPOSITIONS or word not in LIGHT), "")
-            wanted = wanted and not (
-                query.wh and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)
-            )  # "who is the kiosk for"
+            stranded = bool(query.wh) and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)  # "what is Ana allergic to"
+            ends_in_verb = ends_in_verb or (len(run) > 1 and stranded and query.wh == "what")
+            wanted = not stranded and query.asks == "value" and query.wh != "where" and not query.asked and helper in _BE | {""}
             _noun(run[:-1] if ends_in_verb else run, "asked" if wanted and not ends_in_verb else "subject")
             _verb(run[-1:] if ends_in_verb else [])
         else:
@@ -289,7 +286,11 @@ def _change(query: Query) -> Change:
     verbs -= {term.root for term in query.asked}
     if verbs & ENDS or ("move" in verbs and query.says("from") and not query.says("to") and query.asks == "when"):
         return "end"
-    return "start" if verbs & BEGINS or (query.tense == "past" and query.says("get", "got", "go", "went")) else ""
+    return (
+        "start"
+        if verbs & BEGINS or "born" in verbs or (query.tense == "past" and query.says("get", "got", "go", "went"))
+        else ""
+    )
 
 
 def _tense(said: list[str]) -> Tense:

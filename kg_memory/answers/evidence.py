@@ -37,6 +37,7 @@ SCOPE, NAME, RELATION, KIND, HINT, DETAIL, GRAMMAR = 2.5, 2.0, 2.0, 1.5, 1.0, 1.
 _OWN_WORD = 0.25  # more for a word that was said of this very fact
 # The nouns of these kinds are different things, not other words for one: a bakery is no garage.
 _MIXED_KINDS = ("business", "occasion", "club", "school")
+_STATUS = {"spouse": "married", "fiance": "engaged"}
 _PROPER = ("person", "pet", "place", "organization")
 _SHARED_START = 6  # letters, from which two words are taken for forms of one: "diabetes" and "diabetic"
 
@@ -63,8 +64,9 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
     edge, value = finding.edge, reading.entity(finding.value_id)
     entry = reading.view.catalogue.entry(edge.relation)
     relation = relation_words(entry)
-    undated = query.asks in ("value", "whether") and not (query.at or query.anchor)
-    scope = _scope_words(edge.scope, edge.label, undated) if finding.forward else relation.inverse
+    undated = (query.asks in ("value", "whether") and not (query.at or query.anchor)) or query.change == "end"
+    label = "spouse fiance" if edge.relation == "has_partner" and edge.object_type == "none" else edge.label
+    scope = _scope_words(edge.scope, label, undated) if finding.forward else relation.inverse
     general = _type_words(edge.object_type, entry.type) if finding.forward else GROUPS
     kinds = {*value.words, *(_kind_words(edge.relation, edge.scope, edge.object) if finding.forward else ())}
     names = frozenset() if edge.object_type == "none" and finding.forward else _name_words(value)
@@ -77,7 +79,9 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
         in_scope = in_scope or (term.slot != "asked" and _is_agent_of(term, scope))
         generic = in_scope or ((in_kinds or in_names) and bool(kind_named(term.text) or role_of(term.text)))
         describes = term.describes or (generic and (value.named or query.asks != "whether"))
-        if term in subject.terms and (subject.via or term.entities or not in_scope):
+        if _is_role(term) and not (in_scope or in_names or term in by_role or term in subject.terms or term.roots <= relation.names):
+            match.unexplained.append(term)
+        elif term in subject.terms and (subject.via or term.entities or not in_scope):
             match.score += NAME
         elif finding.value_id in term.entities or (not describes and (in_names or term in by_role)):
             match.pinned = True
@@ -95,7 +99,7 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
         elif in_kinds or in_names or term in by_role:
             match.kind = match.firm = True
             match.score += KIND + _OWN_WORD * (in_names or _within(term, others, value.words))
-        elif _within(term, others, general):
+        elif _within(term, frozenset() if term.slot == "asked" else others, general):
             match.kind = True
             match.score += KIND - _OWN_WORD
         elif _hints(term, others, relation.hints, cues, relation.verbs | SCOPE_WORDS.get(edge.scope, frozenset())):
@@ -123,12 +127,16 @@ def _within(term: Term, others: frozenset[str], pool: Collection[str]) -> bool:
 def _hints(
     term: Term, others: frozenset[str], hints: frozenset[str], cues: frozenset[str], verbs: frozenset[str]
 ) -> bool:
-    """The noun that is asked for needs the very word, and a role is never a mere hint: an accountant is no account."""
-    if term.slot != "asked":
-        return _within(term, others, hints | verbs) or (term.slot != "subject" and _within(term, others, cues))
+    """The noun that is asked for needs the very word."""
+    if term.slot == "asked":
+        return _within(term, frozenset(), hints | cues)
+    return _within(term, others, hints | verbs) or (term.slot != "subject" and _within(term, others, cues))
+
+
+def _is_role(term: Term) -> bool:
+    """Whether someone is asked for by their role, which nothing else can account for: an accountant is no account."""
     kind = kind_of_member(term.text)
-    is_role = bool(role_of(term.text) or (kind and kind.type == "occupation"))
-    return not is_role and _within(term, frozenset(), hints | cues)
+    return term.slot == "asked" and bool(role_of(term.text) or (kind and kind.type == "occupation"))
 
 
 def is_other_value(term: Term, edge: Edge) -> bool:
@@ -161,7 +169,7 @@ def _type_words(*types: str) -> frozenset[str]:
 def _scope_words(scope: str, label: str, undated: bool) -> frozenset[str]:
     """A spouse is someone married, but the edge may date from before the wedding."""
     wider = ROLES[label].wider if label in ROLES else ()
-    implied = "married" if "spouse" in (label, *wider) else "engaged" if label == "fiance" else ""
+    implied = " ".join(_STATUS.get(role, "") for role in (*label.split(), *wider))
     return roots(f"{scope} {label} {' '.join(wider)} {implied if undated else ''}")
 
 

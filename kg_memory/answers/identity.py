@@ -27,7 +27,20 @@ def identity(reading: Reading, query: Query) -> Result:
     for id_ in dict.fromkeys(one.id for one in people):
         entity, ways = reading.entity(id_), [one for one in people if one.id == id_]
         links = [edge for edge in reading.into([id_]) if edge.label and edge.state == "held" and not edge.negated]
-        if not links or not rest <= {term for one in ways for term in one.terms}:
+        if not rest <= {term for one in ways for term in one.terms}:
+            continue
+        told = [
+            edge
+            for edge in reading.out_of([id_])
+            if edge.relation == "is" and edge.holds(reading.now) and not edge.negated
+        ]
+        if (
+            told
+            and (query.says("breed") or not links)
+            and (naming or any(_by_name(reading, one, rest) for one in ways))
+        ):
+            results[id_] = Result("answered", [told[-1].object], told[-1:])
+        if id_ in results or not links:
             continue
         if naming or (sorts and entity.type == "pet") or any(_by_name(reading, one, rest) for one in ways):
             nouns = [noun for noun in (links[-1].label, *entity.nouns) if noun not in query.words]

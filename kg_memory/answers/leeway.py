@@ -7,10 +7,11 @@ from kg_ingest.words import words
 from kg_memory.answers.evidence import Match
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, MEANINGFUL, TYPE_WORDS
+from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, PREPOSITIONS, TYPE_WORDS, roots
 
 # Cosines of the local model, from which a word may stand for another.
 _KIND_OF_VALUE = 0.36  # "herb" for "coriander"
+_KIND_OF_FAVOURITE = 0.27  # the same, for a favourite that was told without its kind
 _TOLD_KIND = 0.15  # the same, where the user has used the word too
 _SAME_NOUN = 0.55  # "preventive" for "medication"
 _SAME_VERB = 0.55  # "busted" for "broke"
@@ -52,7 +53,7 @@ def _is_told_kind(reading: Reading, query: Query, match: Match, term: Term) -> b
     timed = query.order or query.change or query.anchor or query.at or query.asks == "count"
     if not timed or edge.object_type in (*_NO_KIND, "place", "organization") or not match.finding.forward:
         return False
-    if edge.scope or not _is_idle(term) or not term.roots <= reading.told_with(edge):
+    if edge.scope or not term.idle or not term.roots <= reading.told_with(edge):
         return False
     return reading.similarity(term.text, edge.object.lower()) >= _TOLD_KIND
 
@@ -60,12 +61,8 @@ def _is_told_kind(reading: Reading, query: Query, match: Match, term: Term) -> b
 def _goes_without_saying(query: Query, match: Match, term: Term) -> bool:
     """An anchor may put its verb in any words. "Still angry with Ana" is more than another word for knowing her."""
     if query.asks != "whether":
-        return _is_idle(term) or term.slot == "verb"
-    return _is_idle(term) and (match.edge.object_type != "person" or term.text.endswith("ing"))
-
-
-def _is_idle(term: Term) -> bool:
-    return term.roots.isdisjoint(MEANINGFUL) and not any(map(str.isdigit, term.text))
+        return term.idle or term.slot == "verb"
+    return term.idle and (match.edge.object_type != "person" or term.text.endswith("ing"))
 
 
 def _was_said(reading: Reading, match: Match, term: Term) -> bool:
@@ -75,7 +72,7 @@ def _was_said(reading: Reading, match: Match, term: Term) -> bool:
         term.root in ATTRIBUTES
         or role_of(term.text)
         or (kind and kind.scope)
-        or (term.slot == "verb" and not _is_idle(term))
+        or (term.slot == "verb" and not term.idle)
     )
     return not other and term.roots <= reading.told_with(match.edge)
 
@@ -84,7 +81,7 @@ def _beside_the_point(reading: Reading, query: Query, match: Match, term: Term, 
     """Once it is clear what is wanted, the words of its telling may come with it, and so may idle talk."""
     if (match.firm or (match.related and match.kind)) and _was_said(reading, match, term):
         return True
-    if not (sure and match.firm and query.asked and _is_idle(term)) or term.in_wh_phrase:
+    if not (sure and match.firm and query.asked and term.idle) or term.in_wh_phrase:
         return False
     if term.slot == "verb":  # in the plain past it would be an event of its own: "which car did I crash"
         return query.tense != "past" or bool(query.at or query.anchor or query.order)
@@ -101,7 +98,10 @@ def _same_thing(reading: Reading, query: Query, match: Match, term: Term) -> boo
         return False
     if term.slot == "verb" and match.edge.kind == "episodic":
         return reading.similarity(term.text, match.edge.relation.replace("_", " ")) >= _SAME_VERB
-    stray = query.asks == "whether" and not match.related and term.slot != "modifier" and not _is_idle(term)
+    wholly_named = roots(match.edge.object) <= {word for other in query.terms for word in other.roots}
+    if wholly_named and query.asks == "when" and match.edge.kind == "episodic" and term.slot == "object" and term.idle:
+        return query.words[term.place - 2] in PREPOSITIONS  # "when did the tree go in the ground"
+    stray = query.asks == "whether" and not match.related and term.slot != "modifier" and not term.idle
     return not stray and _was_said(reading, match, term)
 
 
@@ -123,11 +123,11 @@ def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
         return said and wanted.type == edge.object_type == "vehicle"
     if edge.scope or (kind_of_member(term.text) and edge.relation != "favourite"):
         return False
-    if match.relation.is_open and match.firm and _is_idle(term):
+    if match.relation.is_open and match.firm and term.idle:
         return True  # its own verb says enough: "which crops do I grow"
     near = reading.similarity(term.text, value)
     if not match.related:
         return False
     if kind and reading.similarity(term.text, kind.nouns[0]) >= _SAME_NOUN:
         return True
-    return near >= _KIND_OF_VALUE or (_is_idle(term) and said)
+    return near >= (_KIND_OF_FAVOURITE if edge.relation == "favourite" else _KIND_OF_VALUE) or (term.idle and said)

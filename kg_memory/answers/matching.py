@@ -14,7 +14,7 @@ from kg_memory.answers.people import Referent, referents, roles
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Line, Reading
 from kg_memory.answers.spans import lasts
-from kg_memory.answers.vocabulary import DETERMINERS, ENDS, MEANINGFUL, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
+from kg_memory.answers.vocabulary import DETERMINERS, ENDS, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
 from kg_memory.records import Edge
 
 _INVERSE_COST, _DETAIL_COST, _UNNAMED_COST = 0.6, 0.5, 1.2
@@ -132,6 +132,12 @@ def _inward(reading: Reading, query: Query, start: Referent, by_role: dict[str, 
         return
     for edge in reading.into([start.id]):
         match = weigh(reading, query, Finding.inverse(edge, start.via), start, by_role[edge.subject_id])
+        if query.asks != "value" and not query.says("i", "we") and edge.subject_id != reading.me and start.terms:
+            told = weigh(
+                reading, query, Finding.of(edge), Referent(edge.subject_id), start.terms
+            )  # "when was Ana born"
+            if told.related and (edge.object_type in _BEINGS or reading.entity(edge.subject_id).type not in _BEINGS):
+                yield replace(told, score=told.score - _UNNAMED_COST)
         wants_person = query.wh == "who" or any(term.in_wh_phrase for term in query.asked)
         if wants_person and start.terms and match.relation.implied and query.says("has", "have", "is", "had", "was"):
             match.related = match.related or edge.object_type != "person"
@@ -181,7 +187,7 @@ def _assume_relation(query: Query, match: Match) -> None:
             match.related = fits  # which kind of workplace it is has yet to fit
         case "works_at":
             fits = query.wh == "who" and query.says("for") and len(verbs) == 1 and verbs[0].text.endswith("ing")
-            fits = fits and verbs == match.unexplained == query.terms and verbs[0].root not in MEANINGFUL
+            fits = fits and verbs == match.unexplained == query.terms and verbs[0].idle
             match.unexplained = [] if fits else match.unexplained
         case _:
             fits = False
@@ -268,6 +274,8 @@ def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
     finding, edge = match.finding, match.edge
     type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
     expected = reading.view.catalogue.entry(edge.relation).type if finding.forward else ""
+    if query.wh == "why":
+        return False
     if query.wh == "where":
         by_preposition = match.relation.is_open and not type_ and edge.relation.endswith(_WHERE_ENDINGS)
         return (
@@ -291,6 +299,8 @@ def _prepositions(query: Query, wants_place: bool) -> tuple[str, ...]:
         return ("from",) if query.says("from") else ("in", "at", "on", "near", "outside")
     if query.unit == "amount":
         return "for", "at"
+    if query.wh == "why":
+        return "for", "because"
     stranded = tuple(
         word
         for word in ("from", "with", "to", "for", "by", "as", "about")

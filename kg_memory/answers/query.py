@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kg_ingest.periods import Period
-from kg_memory.answers.vocabulary import FIRST_PERSON, PLANNING
+from kg_memory.answers.vocabulary import FIRST_PERSON, MEANINGFUL, MEANINGFUL_VERBS, PLANNING
 
 Asks = Literal["value", "when", "duration", "count", "whether"]
 Tense = Literal["present", "past", "perfect", "future", ""]
@@ -33,6 +33,12 @@ class Term:
     @property
     def root(self) -> str:
         return min(self.roots)
+
+    @property
+    def idle(self) -> bool:
+        """Whether it is none of the words that mean something to the graph."""
+        known = MEANINGFUL_VERBS if self.slot == "verb" else MEANINGFUL
+        return self.roots.isdisjoint(known) and not self.entities and not any(map(str.isdigit, self.text))
 
     @property
     def in_wh_phrase(self) -> bool:

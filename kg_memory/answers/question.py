@@ -13,6 +13,7 @@ from kg_ingest.words import words
 from kg_memory.answers.clause import SIDES, ClauseReader, Masks
 from kg_memory.answers.query import Query
 from kg_memory.answers.vocabulary import (
+    BEGINS,
     DETERMINERS,
     HELPERS,
     LIGHT,
@@ -30,6 +31,7 @@ _MOST_QUESTIONS = 4
 _BREAKS = frozenset(",;:()")
 _OPENERS = frozenset({"and", "so", "but", "also", "then"})
 _POINTERS = frozenset({"it", "them", "they", "their", "there", "that", *PRONOUN_SEX})
+_HAPPENING_NOW = frozenset({"is", "am", "are", "do", "does"})
 
 Words = list[str]
 
@@ -126,6 +128,14 @@ def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | Non
     asides = [part for part in rest if part is not core] + _phrases(remarks)
     choice = next((part for part in asides if "or" in part[1:-1]), None)
     timed = [word for part in timing if part is not core for word in part]
+    if (
+        _HAPPENING_NOW.intersection(core[:4])
+        and not {"have", "has"} & set(core)
+        and timing
+        and timing[0] is parts[0]
+        and parts[0][0] in SIDES
+    ):
+        timed = [word for part in timing[1:] for word in part]  # "before I forget, what is my dentist called"
     if choice:
         asides.remove(choice)
         listed = [part for part in rest[rest.index(core) + 1 : rest.index(choice)]] if choice in rest else []
@@ -184,8 +194,8 @@ def _with_asides(reader: ClauseReader, query: Query, asides: list[Words]) -> Que
         query.at = query.at or extra.at
     if query.anchor and not query.anchor.terms and query.anchor.says("that", "then", "there", "it") and extra.terms:
         query.anchor = extra
-    elif not query.terms or query.says(*_POINTERS):
-        if not query.terms:
+    elif (vague := all(term.root in BEGINS for term in query.terms)) or query.says(*_POINTERS):
+        if vague:
             query.change, query.order = query.change or extra.change, query.order or extra.order
             query.words += extra.words
         query.terms += [replace(term, slot="aside", place=term.place + LONGEST) for term in extra.terms]

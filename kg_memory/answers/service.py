@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import timedelta
 from math import inf
 
-from dateutil.relativedelta import relativedelta
-
-from kg_ingest.periods import TICK, Period
 from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
-from kg_memory.answers.choice import choose
-from kg_memory.answers.evidence import Match
+from kg_memory.answers.choice import choose, which_namesake
+from kg_memory.answers.evidence import KIND, Match
 from kg_memory.answers.identity import identity
 from kg_memory.answers.matching import Group, best, matches, top
-from kg_memory.answers.query import Query
+from kg_memory.answers.meaning import by_meaning
+from kg_memory.answers.query import Query, Term
 from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
-from kg_memory.answers.spans import date_value
 from kg_memory.answers.values import count, value
-from kg_memory.answers.vocabulary import BEGINS, ENDS, MEANINGFUL
-from kg_memory.answers.when import when
+from kg_memory.answers.vocabulary import BEGINS, ENDS
+from kg_memory.answers.when import age, when
 from kg_memory.answers.whether import whether
 from kg_memory.answers.wording import in_words
 from kg_memory.results import Answer
@@ -42,6 +38,8 @@ def answer(view: View, question: str, similarity: Similarity) -> Answer:
 
 
 def _solve(reading: Reading, query: Query) -> Result:
+    if namesake := which_namesake(reading, query, _solve):
+        return namesake
     if len(query.options) > 1:
         return choose(reading, query, _solve)
     if query.asks == "value" and (result := identity(reading, query)).status != "unknown":
@@ -55,28 +53,12 @@ def _solve(reading: Reading, query: Query) -> Result:
 
 
 def _age(reading: Reading, query: Query) -> Result:
-    """An age that was never told follows from a day of birth."""
+    """An age that was never told follows from a date of birth."""
     terms = [
-        replace(term, text="born", roots=frozenset({"born"}), slot="verb") if term.text == "age" else term
-        for term in query.terms
+        Term("born", frozenset({"born"}), term.place, "verb") if term.text == "age" else term for term in query.terms
     ]
-    birth = _solve_as_read(
-        reading, replace(query, asks="when", terms=terms, tense="past", anchor=None, side=None, at=None)
-    )
-    born = date_value(birth.values[0]) if birth.answered else None
-    selector = Selector(reading, query, anchor_of(reading, query, ()))
-    then = selector.period if selector.timed else Period.around(reading.now)
-    if not born or not then:
-        return Result()
-    # Every day that the two could be must give the same age.
-    ages = {
-        relativedelta(day, start).years
-        for day in (then.start, then.end - TICK)
-        for start in (born.start, born.end - timedelta(days=1))
-    }
-    if len(ages) > 1 or then.start < born.start:
-        return Result()
-    return Result("answered", [age := str(ages.pop())], birth.edges + selector.cited, f"{age}.")
+    birth = _solve_as_read(reading, Query(asks="when", terms=terms, words=query.words, tense="past", change="start"))
+    return age(reading, birth, Selector(reading, query, anchor_of(reading, query, ())))
 
 
 def _with_place_as_time(query: Query) -> Query | None:
@@ -106,7 +88,10 @@ def _solve_as_read(reading: Reading, query: Query) -> Result:
     else:
         if anchor and (query.side != "during" or query.change):
             _favour_anchors_line(found, anchor)
-        result = _from_best_line(reading, query, best(found, query), selector)
+        groups = best(found, query)
+        if not groups and query.asks == "value" and query.terms:
+            groups = best(by_meaning(reading, query, found), query)
+        result = _from_best_line(reading, query, groups, selector)
     return replace(result, edges=result.edges + selector.cited) if result.answered else result
 
 
@@ -115,12 +100,12 @@ def _favour_anchors_line(found: list[Match], anchor: Anchor) -> None:
     lines = anchor.lines[:2]
     for match in found:
         if match.finding.line in lines and (match.edge.kind != "episodic" or match.related or match.firm):
-            match.score += 1.2 if match.finding.line == lines[0] else 0.6
+            match.score += KIND if match.finding.line == lines[0] else KIND / 2
             match.related = True
             match.unexplained = [
                 term
                 for term in match.unexplained
-                if term.slot != "verb" or (term.root in MEANINGFUL and term.text != "occupation")
+                if term.slot != "verb" or not (term.idle or term.text == "occupation")
             ]
 
 

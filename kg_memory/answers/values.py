@@ -21,12 +21,7 @@ _SEVERAL = {"twins": 2, "triplets": 3}
 
 def value(reading: Reading, query: Query, findings: list[Finding], selector: Selector) -> Result:
     picked = selector.pick(findings)
-    if (
-        not picked
-        and not selector.timed
-        and not query.order
-        and reading.view.catalogue.entry(findings[0].edge.relation).permanent
-    ):
+    if not (picked or selector.timed or query.order) and _outlasts(reading, query, findings[0]):
         picked = in_order(findings)
     if told := [finding for finding in picked if _tells(reading, query, finding)]:
         return Result.of((_short(query, finding) for finding in told), told)
@@ -70,6 +65,8 @@ def _short(query: Query, finding: Finding) -> str:
 def count(reading: Reading, query: Query, findings: list[Finding], selector: Selector, *, pinned: bool) -> Result:
     if query.unit == "times":
         return _times(reading, query, findings, pinned)
+    if pinned:
+        return Result()
     picked = selector.pick(findings)
     singles: set[str] = set()
     totals: dict[str, int] = {}  # the latest number told, for each kind: "two sons", "a daughter"

@@ -39,22 +39,28 @@ SCOPE_WORDS = {scope: _rooted(listing) for scope, listing in _DATA["scopes"].ite
 OPPOSITES = {relation: _rooted(listing) for relation, listing in _DATA["opposites"].items()}
 
 # Words that mean something to the graph, so that a question with one of them is about that.
+MEANINGFUL_VERBS = _listed("meaningful").union(
+    *(_rooted(table.get("names", "")) for table in _DATA["relations"].values())
+)
 MEANINGFUL = (
-    frozenset(root(phrase) for phrase in (*ROLES, *KIND_NOUNS, *MEMBERS) if " " not in phrase and phrase not in LIGHT)
-    | {word for table in _DATA["relations"].values() for word in _rooted(table.get("names", ""))}
-    | _listed("meaningful")
+    MEANINGFUL_VERBS
     | ATTRIBUTES
+    | {root(word) for word in (*ROLES, *KIND_NOUNS, *MEMBERS) if " " not in word and word not in LIGHT}
 )
 
 
 _ALIKE = [_rooted(group) for group in _DATA["words"]["alike"]]
+_ROLE_ROOTS = {root(word): {root(role.name)} for word, role in ROLES.items() if word.isalpha() and role.name.isalpha()}
+TRADES = items(_DATA["words"]["trades"])
 DATES = _listed("dates")
 
 
 @lru_cache(maxsize=4096)
 def alike(word_root: str) -> frozenset[str]:
     """The roots that may stand for this one, itself among them."""
-    return frozenset(synonyms(word_root)).union(*(group for group in _ALIKE if word_root in group))
+    return frozenset(synonyms(word_root)).union(
+        _ROLE_ROOTS.get(word_root, ()), *(group for group in _ALIKE if word_root in group)
+    )
 
 
 @dataclass(frozen=True)

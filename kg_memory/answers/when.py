@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from datetime import datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
 from kg_ingest.periods import Period
 from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
@@ -80,12 +84,10 @@ def _meant(reading: Reading, query: Query, findings: list[Finding]) -> Finding |
 
 def _asks_for_end(query: Query, edge: Edge) -> bool:
     """To retire ends a job, and begins being retired."""
+    if query.change != "end" or (edge.kind == "episodic" and not lasts(edge)):
+        return False
     own = roots(f"{edge.relation.replace('_', ' ')} {edge.object}")
-    return (
-        query.change == "end"
-        and any(term.root in ENDS - own for term in query.terms) | (not own & ENDS)
-        and (edge.kind != "episodic" or lasts(edge))
-    )
+    return bool(stated(edge.end)) or not any(term.root in ENDS & own for term in query.terms)
 
 
 def _duration(reading: Reading, query: Query, finding: Finding, ending: bool) -> Result:
@@ -111,3 +113,21 @@ def _length(first: Period | None, last: Period | None, query: Query, finding: Fi
 
 def _trim(date: str, unit: str) -> str:
     return date[: {"year": 4, "month": 7}.get(unit)] if date_value(date) else date
+
+
+def age(reading: Reading, birth: Result, selector: Selector) -> Result:
+    """Whole years from a date of birth, if every day that it could be gives the same. A baby's age is a duration."""
+    born = date_value(birth.values[0]) if birth.answered else None
+    then = selector.period if selector.timed else Period.around(reading.now)
+    if not born or not then or then.start < born.start:
+        return Result()
+    ages = {relativedelta(day, first).years for day in _first_and_last(then) for first in _first_and_last(born)}
+    if len(ages) > 1:
+        return Result()
+    years, young = ages.pop(), length(born, then)
+    value, lead = (young, spoken_length(young)) if young and not years else (str(years), str(years))
+    return Result("answered", [value], birth.edges + selector.cited, f"{lead}.")
+
+
+def _first_and_last(period: Period) -> tuple[datetime, datetime]:
+    return period.start, max(period.start, period.end - timedelta(days=1))
