@@ -18,7 +18,7 @@ from kg_memory.transfer.spool import Spool
 from kg_memory.writer import R, Writing, counts
 
 _BATCH = 1000, 1_000_000  # groups, characters
-_OF_THE_STORE = ("seq", "rules", "rewritten", "restoring")  # notes that describe a store, not a person
+_OF_THE_STORE = ("seq", "rules", "rewritten", "restoring", "awaiting", "veils")  # notes that a store works out
 
 
 class Restore:
