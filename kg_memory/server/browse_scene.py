@@ -15,7 +15,6 @@ from kg_memory.results import Fact
 from kg_memory.server.browse_time import Phase, Stretch, in_words, phases, stretches
 from kg_memory.view import View
 
-_CANDIDATES = 5  # edges read for each that is drawn, so that one busy relation cannot crowd out the others
 _SECOND_HOP = 4  # edges drawn around a neighbour that has not been opened
 _OPENED = 24
 _MATCHES = 8
@@ -76,14 +75,14 @@ def scene(
         chosen = _varied(view, _touching(pool, [centre]), limit)
         chosen += _varied(view, _without(pool, chosen), limit - len(chosen))
     else:
-        pool = graph.neighbours([centre], limit * _CANDIDATES)
-        chosen = _varied(view, pool, limit)
+        pool = _around(view, centre)
+        chosen = _varied(view, pool, limit if len(pool) <= limit else limit * 2 // 3)
         further = graph.neighbours(_ends(chosen) - {centre}, _SECOND_HOP)
         chosen += _varied(view, _without(further, chosen), max(limit - len(chosen), limit // 4))
         if len(chosen) < total <= limit:  # a small memory is shown whole, its islands too
             chosen = graph.edges()
     for entity in opened:
-        around = _touching(pool, [entity]) if relations else graph.neighbours([entity], _OPENED * _CANDIDATES)
+        around = _touching(pool, [entity]) if relations else _around(view, entity)
         chosen += _varied(view, _without(around, chosen), _OPENED)
     chosen += _without(filter(None, map(graph.edge_of_claim, pinned)), chosen)
 
@@ -152,15 +151,20 @@ def _centre(view: View, asked: str | None) -> str:
     return subjects.most_common(1)[0][0] if subjects else view.me
 
 
+def _around(view: View, entity: str) -> list[Edge]:
+    """All of its edges. The store's own choice, by importance, could be one relation's distant past and no more."""
+    return _without(view.graph.edges(subject_ids=[entity]) + view.graph.edges(object_ids=[entity]), [])
+
+
 def _varied(view: View, edges: Iterable[Edge], count: int) -> list[Edge]:
-    """Takes from each timeline in turn: first what holds now, then the latest."""
-    timelines: dict[str, list[Edge]] = defaultdict(list)
+    """Takes from each relation in turn: first what holds now, then the latest."""
+    relations: dict[str, list[Edge]] = defaultdict(list)
     for edge in edges:
-        timelines[edge.timeline].append(edge)
+        relations[edge.relation].append(edge)
     ranked = []
-    for members in timelines.values():
-        members.sort(key=lambda edge: (edge.hidden, not edge.holds(view.now), -edge.order))
-        ranked += [((turn, -edge.importance, edge.id), edge) for turn, edge in enumerate(members)]
+    for members in relations.values():
+        members.sort(key=lambda e: (not e.hidden, e.holds(view.now), e.valid_from or e.last_said, e.id), reverse=True)
+        ranked += [((turn, -edge.importance, edge.id), edge) for turn, edge in enumerate(members[: max(count, 0)])]
     return [edge for _, edge in sorted(ranked, key=lambda pair: pair[0])[: max(count, 0)]]
 
 

@@ -153,7 +153,7 @@ def test_a_large_memory_is_explored_by_neighbourhoods(visit, memory, tmp_path):
     seen.until(lambda: drawn("Boat"), 12)
     expect(page.locator("#timeline")).to_have_attribute("aria-label", "Timeline of Pell")
     seen.button("Show more").click()
-    seen.until(lambda: drawn("Thing") > 100, True)
+    seen.until(lambda: drawn("Thing") > 70, True)
 
     assert "Faraway" not in seen.looks()
     page.keyboard.press("/")

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from kg_memory.cli.demo_decade import tell_decade
+from kg_memory.server.browse_scene import scene
 from kg_memory.server.browse_time import phases
 
 
@@ -33,3 +34,13 @@ def test_the_story_ends_just_before_any_today_with_its_plan_ahead(embedded, toda
     assert timedelta(0) <= now - embedded.episodes("ana")[-1].observed_at <= timedelta(days=366)
     homes = embedded.get_all("ana", subject="me", relation="lives_in", history=True, ref_date=now)
     assert [(fact.object, fact.status) for fact in homes[-2:]] == [("Copenhagen", "current"), ("Lisbon", "planned")]
+
+
+def test_one_long_history_does_not_crowd_out_the_present(embedded, tmp_path):
+    rows = ["subject,relation,object,valid_from", "me,likes,tea,1900"]
+    rows += [f"me,works_at,Firm {year},{year}" for year in range(1900, 2020)]
+    (tmp_path / "facts.csv").write_text("\n".join(rows))
+    embedded.import_file(tmp_path / "facts.csv", user_id="ana")
+    drawn = scene(embedded._engine.view("ana"), 121, centre=None, opened=[], relations=[], pinned=[], limit=6)
+    assert {link.object for link in drawn.links} == {"tea", "Firm 2019", "Firm 2018", "Firm 2017"}
+    assert [node.name for node in drawn.nodes if node.more] == ["User"]

@@ -25,6 +25,7 @@ export function entityPanel(scene, entity, { onFact, onCentre, onClose }) {
       [entity.type, aliases.length && `also ${aliases.join(", ")}`].filter(Boolean).join(" · "),
       away && el("button.link", { "data-key": "centre", onclick: () => onCentre(entity.id) }, "Put in the centre"),
       !away && view.centre && el("button.link", { "data-key": "centre", onclick: () => onCentre(null) }, "Back to the start")),
+    entity.more && el("p.small.note", {}, "These are the facts that are drawn. There are more."),
     Object.keys(GROUPS).filter((look) => groups.has(look)).map((look) => [
       el("h3", {}, title(look), el("span", {}, `${groups.get(look).length}`)),
       groups.get(look).map((link) => factLine(link, onFact, look)),

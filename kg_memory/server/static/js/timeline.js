@@ -63,6 +63,7 @@ function measure(link, names, entity, axis, width) {
     const [from, to] = [axis.share(start) * width, end ? axis.share(end) * width : width];
     if (shade === "fade-in") return { shade, from: Math.max(from - (link.valid_from ? FADE : 3 * FADE), -FADE / 2), to: from };
     if (shade === "event" || shade === "void") return { shade, from: from - 5, to: Math.max(to, from + 5) };
+    if (shade === "sure" && link.stretches.length === 1 && to - from < 8) return { shade: "brief", from, to: from + 3 };
     return { shade, from: Math.min(from, to - 2), to, open: !end };
   });
   const body = pieces.filter(({ shade }, place) => shade !== "fade-in" && !(shade === "unsure" && place));
