@@ -17,6 +17,7 @@ from kg_memory.recall.query import DAY, Span, spans
 from kg_memory.recall.vectors import Vectors
 from kg_memory.records import StoredEpisode
 from kg_memory.results import Episode
+from kg_memory.traces import PLACEHOLDERS
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
 _OBJECT_BYTES = 1800  # an episode and its row, without their text
@@ -59,6 +60,9 @@ class Messages:
                 self._remove(slot, stored)
             if stored.state != "erased":
                 self._put(slot or self._append(stored), stored.public(), new=slot is None)
+                if stored.masks or stored.trimmed:  # with no word left it is not shown, though a restore may come
+                    slot = self.slots[stored.id]
+                    self.alive[slot] = any(map(str.isalnum, PLACEHOLDERS.sub("", self.episodes[slot].text)))
         self.vectors.put(
             {slot: record for id_, record in records.items() if self.alive[slot := self.slots.get(id_, 0)]}
         )
@@ -147,4 +151,4 @@ def _same_call(earlier: Episode | None, later: Episode) -> bool:
 
 
 def _terms(episode: Episode) -> list[str]:
-    return terms(episode.text.replace("[hidden]", " "))
+    return terms(PLACEHOLDERS.sub(" ", episode.text))

@@ -85,6 +85,10 @@ def test_a_rewritten_episode_is_found_only_by_what_it_now_shows(memory):
     put(memory, text, masks=((13, 19),))
     assert "My parrot is [hidden] and he talks." in memory.recall("parrot", user_id="u").block
     assert memory.search("Zyxqua", user_id="u")[0].parts["words"] == 0
+    put(memory, text, masks=((0, 32),))
+    assert found(memory, "hidden parrot") == []
+    put(memory, text)
+    assert found(memory, "parrot") == [text["e1"]]
     put(memory, {"e1": ""}, state="erased")
     assert found(memory, "parrot") == []
 
