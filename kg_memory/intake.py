@@ -20,10 +20,8 @@ from kg_memory.arguments import (
     checked_metadata,
     checked_name,
     optional_text,
+    storable,
 )
-from kg_memory.arguments import checked_text as checked_text
-from kg_memory.arguments import checked_user as checked_user
-from kg_memory.arguments import storable as storable
 from kg_memory.errors import InvalidInputError
 from kg_memory.recall.markup import strip_blocks
 from kg_memory.records import StoredEpisode, make_id

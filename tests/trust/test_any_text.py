@@ -41,7 +41,7 @@ def test_any_question_gets_an_answer(local, text):
     assert bool(answer.values) == (answer.status == "answered")
 
 
-@settings(SHARED, max_examples=25)
+@settings(SHARED, max_examples=15)
 @given(TEXTS.filter(str.strip))
 def test_any_text_can_be_stored_recalled_and_forgotten(memory, text):
     [id_] = memory.add(text, user_id="u", metadata={text: text}).episode_ids

@@ -47,6 +47,8 @@ def test_update_always_closes_or_retracts_its_target(local, text, now, correctio
         "I like gin.",
         "I visited Rome in 2010.",
         "I don't have children.",
+        "I don't live in Rome.",
+        "I have never been to Rome.",
         "I used to live in Rome.",
         "I am moving to Rome in 2090.",
     ],
@@ -57,6 +59,20 @@ def test_update_moves_every_kind_of_fact_out_of_the_present(local, said, correct
     assert local.memory.get(fact.id, "u").status in (
         ("retracted",) if correction else ("past", "cancelled", "retracted")
     )
+
+
+def test_update_gives_no_value_to_the_wrong_person(local):
+    local.says({"name": "Bram", "content": "I live in Leeds."})
+    local.memory.update(local.fact("Leeds").id, "I live in York. Orla lives in Oslo.", "u")
+    local.memory.update(local.fact("York").id, "Pell lives in Rome.", "u")
+    assert sorted(fact.text for fact in local.memory.get_all("u")) == ["Orla lives in Oslo.", "Pell lives in Rome."]
+    assert local.fact("York").subject == "Bram"
+
+
+def test_an_update_dated_before_its_target_still_closes_it(local):
+    local.says("I live in Leeds.", observed_at="2020-05-01T10:00")
+    local.memory.update(local.fact("Leeds").id, "I live in York.", "u", observed_at="2020-05-01")
+    assert local.now() == ["York"]
 
 
 def test_a_correction_keeps_the_dates_of_the_wrong_value(user):
@@ -95,6 +111,14 @@ def test_new_facts_reach_no_prompt_until_they_are_approved(opened, person):
     assert user.now() == ["Paris"]
     user.memory.approve_all("u")
     assert (user.now(), user.memory.proposals("u"), user.memory.check()) == (["Paris", "opera"], [], [])
+
+
+def test_rejecting_a_proposal_leaves_the_fact_before_it_open(opened, person):
+    person(opened()).says("I live in London.", observed_at="2010")
+    user = person(opened(require_approval=True))
+    user.memory.forget(user.says("I moved to Paris.").proposed[-1].id, "u")
+    user.memory.approve_all("u")
+    assert user.now() == ["London"]
 
 
 def test_under_approval_a_message_shows_nothing_before_it_is_extracted(opened, person, extractor):
@@ -164,7 +188,7 @@ def test_reflect_lists_what_needs_a_person(local):
 def test_confidence_rises_with_repetition_and_is_lower_when_hedged(local):
     [plain] = local.says("I live in Leeds.").added
     [again] = local.says("I live in Leeds.").confirmed
-    [hedged] = local.says("I think I am allergic to cats.").added
+    [hedged] = local.says("I am probably allergic to cats.").added
     assert hedged.confidence < plain.confidence < again.confidence
 
 

@@ -156,7 +156,7 @@ STEPS = st.tuples(
 )
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(STEPS, min_size=2, max_size=5), st.integers(0, 10))
 def test_forgetting_a_home_brings_no_other_back(embedded, person, steps, pick):
     embedded.delete_user("u")

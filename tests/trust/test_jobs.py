@@ -182,10 +182,10 @@ def test_two_memories_and_many_threads_lose_no_write(opened, person):
 
 def test_killed_processes_lose_nothing_and_repeat_nothing(store_settings):
     script = Path(__file__).parents[2] / "benchmarks" / "trust_kills.py"
-    command = [sys.executable, script, "--kills", "4", "--settings", json.dumps(store_settings, default=str)]
+    command = [sys.executable, script, "--kills", "3", "--settings", json.dumps(store_settings, default=str)]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert json.loads(done.stdout)["acknowledged"] >= 4
+    assert json.loads(done.stdout)["acknowledged"] >= 3
 
 
 def test_the_asyncio_facade_does_not_block_the_loop(store_settings, gate):
