@@ -11,6 +11,7 @@ from kg_ingest.words import words
 from kg_memory.answers.query import Change, Query, Side, Slot, Tense, Term
 from kg_memory.answers.vocabulary import (
     BEGINS,
+    CHANGING,
     DATES,
     DETERMINERS,
     ENDS,
@@ -161,7 +162,12 @@ def _read_without_wh(said: list[str], query: Query) -> set[int]:
     if not said or said[0] in ("list", "name", "give", "show", "tell"):
         return set()
     opening = next((word for word in said if not word.startswith("zztime") and word not in ("so", "now", "back")), "")
-    stated = opening in ("i", "we") or (said[0] in ("my", "our") and any(map(is_past_form, said[2:-1])))
+    stated = (
+        opening in ("i", "we")
+        or said[-1] == "yet"
+        or "still" in said[:-1]
+        or (said[0] in ("my", "our") and any(map(is_past_form, said[2:-1])))
+    )
     if (
         (said[0] in HELPERS and said[1:2] != ["you"])
         or said[0] in ("still", "any", "ever", "got", "whether", "if")
@@ -251,9 +257,17 @@ def _assign_slots(query: Query) -> None:
         elif no_subject and not _follows_preposition(said, run[0].place):
             ends_in_verb = len(run) > 1 and (helper in HELPERS - _BE or _is_participle(run[-1].text))
             last = next((word for word in reversed(said) if word in PREPOSITIONS or word not in LIGHT), "")
-            stranded = bool(query.wh) and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)  # "what is Ana allergic to"
+            stranded = (
+                bool(query.wh) and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)
+            )  # "what is Ana allergic to"
             ends_in_verb = ends_in_verb or (len(run) > 1 and stranded and query.wh == "what")
-            wanted = not stranded and query.asks == "value" and query.wh != "where" and not query.asked and helper in _BE | {""}
+            wanted = (
+                not stranded
+                and query.asks == "value"
+                and query.wh != "where"
+                and not query.asked
+                and helper in _BE | {""}
+            )
             _noun(run[:-1] if ends_in_verb else run, "asked" if wanted and not ends_in_verb else "subject")
             _verb(run[-1:] if ends_in_verb else [])
         else:
@@ -284,7 +298,11 @@ def _verb(run: list[Term]) -> None:
 def _change(query: Query) -> Change:
     verbs = {term.root for term in query.terms if not term.entities and not term.in_wh_phrase or term.slot == "verb"}
     verbs -= {term.root for term in query.asked}
-    if verbs & ENDS or ("move" in verbs and query.says("from") and not query.says("to") and query.asks == "when"):
+    if (
+        verbs & ENDS
+        or (verbs & CHANGING and query.words[-1] == "from")
+        or ("move" in verbs and query.says("from") and not query.says("to") and query.asks == "when")
+    ):
         return "end"
     return (
         "start"

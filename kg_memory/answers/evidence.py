@@ -37,6 +37,7 @@ SCOPE, NAME, RELATION, KIND, HINT, DETAIL, GRAMMAR = 2.5, 2.0, 2.0, 1.5, 1.0, 1.
 _OWN_WORD = 0.25  # more for a word that was said of this very fact
 # The nouns of these kinds are different things, not other words for one: a bakery is no garage.
 _MIXED_KINDS = ("business", "occasion", "club", "school")
+_WHOLE_SCOPE = 0.35  # "my rent" is the rent, before it is the stall rent
 _STATUS = {"spouse": "married", "fiance": "engaged"}
 _PROPER = ("person", "pet", "place", "organization")
 _SHARED_START = 6  # letters, from which two words are taken for forms of one: "diabetes" and "diabetic"
@@ -69,6 +70,8 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
     scope = _scope_words(edge.scope, label, undated) if finding.forward else relation.inverse
     general = _type_words(edge.object_type, entry.type) if finding.forward else GROUPS
     kinds = {*value.words, *(_kind_words(edge.relation, edge.scope, edge.object) if finding.forward else ())}
+    if not finding.forward and query.says("whose"):  # "whose dog is Rex"
+        kinds.update(reading.entity(edge.object_id).words)
     names = frozenset() if edge.object_type == "none" and finding.forward else _name_words(value)
     cues, details = _cues(edge), roots(" ".join(text for _, text in edge.details))
     match = Match(finding, relation)
@@ -78,8 +81,10 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
         in_names = in_names or (value.type not in _PROPER and _is_form_of(term, names))
         in_scope = in_scope or (term.slot != "asked" and _is_agent_of(term, scope))
         generic = in_scope or ((in_kinds or in_names) and bool(kind_named(term.text) or role_of(term.text)))
-        describes = term.describes or (generic and (value.named or query.asks != "whether"))
-        if _is_role(term) and not (in_scope or in_names or term in by_role or term in subject.terms or term.roots <= relation.names):
+        describes = term.describes or (generic and (value.named or (query.asks != "whether" and query.wh != "where")))
+        if _is_role(term) and not (
+            in_scope or in_names or term in by_role or term in subject.terms or term.roots <= relation.names
+        ):
             match.unexplained.append(term)
         elif term in subject.terms and (subject.via or term.entities or not in_scope):
             match.score += NAME
@@ -112,6 +117,8 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
             match.score += GRAMMAR
         elif term.slot != "aside":
             match.unexplained.append(term)
+    if edge.scope and match.firm and roots(edge.scope) <= {word for term in query.terms for word in _stand_ins(term)}:
+        match.score += _WHOLE_SCOPE
     return match
 
 

@@ -7,7 +7,7 @@ from kg_ingest.words import words
 from kg_memory.answers.evidence import Match
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, PREPOSITIONS, TYPE_WORDS, roots
+from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, LIGHT, PREPOSITIONS, TYPE_WORDS, roots
 
 # Cosines of the local model, from which a word may stand for another.
 _KIND_OF_VALUE = 0.36  # "herb" for "coriander"
@@ -101,13 +101,13 @@ def _same_thing(reading: Reading, query: Query, match: Match, term: Term) -> boo
     wholly_named = roots(match.edge.object) <= {word for other in query.terms for word in other.roots}
     if wholly_named and query.asks == "when" and match.edge.kind == "episodic" and term.slot == "object" and term.idle:
         return query.words[term.place - 2] in PREPOSITIONS  # "when did the tree go in the ground"
-    stray = query.asks == "whether" and not match.related and term.slot != "modifier" and not term.idle
+    stray = query.asks == "whether" and not match.related and term.slot != "modifier" and term.follows in LIGHT
     return not stray and _was_said(reading, match, term)
 
 
 def is_workplace(term: Term) -> bool:
     kind = kind_named(term.text)
-    return term.root in TYPE_WORDS["organization"] or bool(kind and kind.type in ("business", "school"))
+    return term.root in TYPE_WORDS["organization"] or bool(kind and kind.type in ("business", "school", "club"))
 
 
 def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
@@ -121,7 +121,7 @@ def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
         return match.related and (match.firm or said) and reading.entity(edge.object_id).named
     if wanted and (kind or edge.scope):  # one maker has cars and motorbikes
         return said and wanted.type == edge.object_type == "vehicle"
-    if edge.scope or (kind_of_member(term.text) and edge.relation != "favourite"):
+    if edge.scope or kind_of_member(term.text):
         return False
     if match.relation.is_open and match.firm and term.idle:
         return True  # its own verb says enough: "which crops do I grow"

@@ -115,6 +115,8 @@ def _by_role(reading: Reading, query: Query, start: Referent) -> Iterator[Match]
     """A role as the thing that is asked for: "who is my niece"."""
     if start.id == reading.me and query.says(*PRONOUN_SEX) and not query.first_person:
         return
+    if any(term.slot == "asked" for term in start.terms):
+        return
     for finding, spent in roles(reading, query, start):
         if query.says("name", "names") or not any(term.owns for term in spent - start.terms):
             match = weigh(reading, query, finding, Referent(start.id, spent, (finding.edge,)))

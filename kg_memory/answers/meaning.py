@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from kg_memory.answers.evidence import Match
+from kg_memory.answers.matching import Group
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Line, Reading
 from kg_memory.answers.vocabulary import TRADES
@@ -16,34 +17,36 @@ _AS_NEAR = 0.05  # within which a trade fits as well as the one that fits best
 _MOST_TOPICS = 60  # the most important are compared
 
 
-def by_meaning(reading: Reading, query: Query, found: list[Match]) -> list[Match]:
-    """The matches of the one timeline whose name means what the question says, with nothing left unexplained."""
-    if any(entity.type in ("person", "pet") and entity.named for entity in reading.mentioned(" ".join(term.text for term in query.terms))):
-        found = [match for match in found if match.edge.subject_id != reading.me]
-    lines: dict[Line, list[Match]] = {}
+def in_other_words(reading: Reading, query: Query, found: list[Match]) -> list[Match]:
+    """The matches of the one timeline that the question means, with nothing left unexplained."""
+    mentioned = reading.mentioned(" ".join(term.text for term in query.terms))
+    about_other = any(entity.type in ("person", "pet") and entity.named for entity in mentioned)
+    lines: dict[Line, Group] = {}
     for match in sorted(found, key=lambda match: -match.edge.importance):
-        loose = match.unexplained and all(_may_be_paraphrase(term, match) for term in match.unexplained)
-        if (
-            loose
-            and match.finding.forward
-            and not match.pinned
-            and (match.edge.scope or not match.edge.label)
-            and match.edge.kind != "episodic"
-        ):
+        mine = match.edge.subject_id == reading.me
+        if match.unexplained and match.finding.forward and not match.pinned and not (mine and about_other):
             lines.setdefault(match.finding.line, []).append(match)
-    phrase = " ".join(term.text for term in query.terms if term.slot != "aside" and not term.owns)
     groups = list(lines.values())[:_MOST_TOPICS]
-    ranked = sorted(
-        ((reading.similarity(phrase, _topic(group[0].edge)), -n) for n, group in enumerate(groups)), reverse=True
-    )
-    if not ranked or ranked[0][0] < _SAME_TOPIC or (ranked[1:] and ranked[0][0] - ranked[1][0] < _LEAD):
-        return []
-    nearest, group = ranked[0][0], groups[-ranked[0][1]]
-    if group[0].edge.relation == "has_contact" and any(
-        reading.similarity(phrase, trade) > nearest + _AS_NEAR for trade in TRADES
-    ):
-        return []
+    group = _by_topic(reading, query, groups)
     return [replace(match, unexplained=[], related=True, firm=True) for match in group]
+
+
+def _by_topic(reading: Reading, query: Query, groups: list[Group]) -> Group:
+    """The timeline whose name means what the question's words do."""
+    groups = [
+        group
+        for group in groups
+        if (group[0].edge.scope or not group[0].edge.label) and group[0].edge.kind != "episodic"
+        if all(_may_be_paraphrase(term, match) for match in group[:1] for term in match.unexplained)
+    ]
+    phrase = " ".join(term.text for term in query.terms if term.slot != "aside" and not term.owns)
+    near = [reading.similarity(phrase, _topic(group[0].edge)) for group in groups]
+    nearest, second, *_ = [*sorted(near, reverse=True), 0.0, 0.0]
+    if nearest < _SAME_TOPIC or nearest - second < _LEAD:
+        return []
+    group = groups[near.index(nearest)]
+    rivals = TRADES if group[0].edge.relation == "has_contact" else ()
+    return [] if any(reading.similarity(phrase, trade) > nearest + _AS_NEAR for trade in rivals) else group
 
 
 def _may_be_paraphrase(term: Term, match: Match) -> bool:

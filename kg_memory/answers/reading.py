@@ -98,9 +98,8 @@ class Reading:
             fellows = [other for other in self.out_of([edge.subject_id]) if Finding.of(other).line == line]
             ids = [source for other in fellows for source in other.sources][-_MOST_SOURCES:]
             texts = [episode.public().text for episode in self.view.reader.episodes(ids=ids)] if ids else []
-            self._told[line] = frozenset(
-                root(word) for text in texts if len(text) <= _LONGEST_SOURCE for word in words(text)
-            )
+            short = [text for text in texts if len(text) <= _LONGEST_SOURCE]
+            self._told[line] = frozenset(root(word) for text in short for word in words(text))
         return self._told[line]
 
     def _load(self, ids: Collection[str], *, outward: bool) -> list[Edge]:

@@ -9,7 +9,7 @@ from kg_memory.answers.anchors import Anchor
 from kg_memory.answers.query import Query
 from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.spans import held_during, in_order, share
-from kg_memory.answers.vocabulary import ORDERS
+from kg_memory.answers.vocabulary import BEGINS, ENDS, ORDERS
 from kg_memory.records import Edge
 
 _PLACES = {"first": 0, "second": 1, "third": 2}
@@ -109,6 +109,8 @@ class Selector:
             bounds = [(f, f.edge.start if query.change == "start" else f.edge.end) for f in in_order(findings)]
             if changed := [f for f, bound in bounds if bound and bound.said and bound.said.overlaps(period)]:
                 return changed
+            if any(term.slot == "verb" and term.root in BEGINS | ENDS for term in query.terms):
+                return []
         found = held_during(findings, period)
         if len(found) > 1 and (self._reading.one_at_a_time(found[0].edge) or query.asked) and not self._all:
             return [finding for finding in found if share(finding.edge, period) > _MOST_OF] or found

@@ -10,7 +10,7 @@ from kg_memory.answers.choice import choose, which_namesake
 from kg_memory.answers.evidence import KIND, Match
 from kg_memory.answers.identity import identity
 from kg_memory.answers.matching import Group, best, matches, top
-from kg_memory.answers.meaning import by_meaning
+from kg_memory.answers.meaning import in_other_words
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
@@ -90,7 +90,7 @@ def _solve_as_read(reading: Reading, query: Query) -> Result:
             _favour_anchors_line(found, anchor)
         groups = best(found, query)
         if not groups and query.asks == "value" and query.terms:
-            groups = best(by_meaning(reading, query, found), query)
+            groups = best(in_other_words(reading, query, found), query)
         result = _from_best_line(reading, query, groups, selector)
     return replace(result, edges=result.edges + selector.cited) if result.answered else result
 

@@ -143,7 +143,8 @@ class _Case:
             dated = self.edge.object_type == "date" or stated(self.real[0].edge.start)
             if dated and not own.overlaps(when[0]) and (before or self.query.change or self.edge.kind == "episodic"):
                 return (own.start < when[0].start) == before, self.real
-        return (True, self.real) if self.real and self.selector.pick(self.real) else None
+        picked = self.selector.pick(self.real) if self.real and when else []
+        return (True, picked) if any(stated(f.edge.start) or stated(f.edge.end) for f in picked) else None
 
 
 def _lies_outside(finding: Finding, period: Period) -> bool:
