@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from kg_ingest.claims import Kind
 from kg_ingest.errors import InvalidInputError
+from kg_ingest.relations_file import LIST_FIELDS, PHRASE_FIELDS, base_form, read_tables, wording_of
 
 
 class Relation(BaseModel, frozen=True, extra="forbid"):
@@ -31,7 +33,7 @@ class Relation(BaseModel, frozen=True, extra="forbid"):
     asks: tuple[str, ...] = ()
     wording: tuple[str, str] | None = None
     kind: Kind = "semantic"
-    importance: float = 0.5
+    importance: float = Field(default=0.5, ge=0, le=1)
     inverse: bool = False
     permanent: bool = False
     independent: bool = False
@@ -43,13 +45,20 @@ class Relation(BaseModel, frozen=True, extra="forbid"):
 class Catalogue(Mapping[str, Relation]):
     """The built-in relations, and a user's own over them."""
 
-    def __init__(self, relations: Mapping[str, Relation]) -> None:
+    def __init__(self, relations: Mapping[str, Relation], written: Sequence[tuple[str, str]] = ()) -> None:
+        """`written` holds each phrasing of the user's file as it stands there, with its relation."""
         self._relations = dict(relations)
+        self.own: dict[str, frozenset[str]] = {}  # the user's relations by verb, to be tried before any other reading
+        for text, name in written:
+            verb = base_form(text).removesuffix("?").split()[0]
+            self.own[verb] = self.own.get(verb, frozenset()) | {name}
         self._by_phrase = {
             _fold(phrase): name
             for name, relation in relations.items()
-            for phrase in (*relation.phrasings[:1], *(relation.wording or ()), name)
+            for phrase in (*relation.phrasings[:1], *(relation.wording or ()))
         }
+        self._by_phrase |= {_fold(text.removesuffix("?")): name for text, name in written}
+        self._by_phrase |= {_fold(name): name for name in relations}
         listing = "\n".join(relation.model_dump_json() for _, relation in sorted(relations.items()))
         self.fingerprint = hashlib.sha256(listing.encode()).hexdigest()[:16]
 
@@ -57,11 +66,13 @@ class Catalogue(Mapping[str, Relation]):
     def load(cls, path: Path | None = None) -> Catalogue:
         if path is None:
             return _built_in()
-        try:
-            tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-            raise InvalidInputError(f"Cannot read the relations file {path} as UTF-8 TOML: {error}") from error
-        return cls({**_built_in(), **_relations(tables, str(path))})
+        tables = read_tables(path)
+        own = {name: _own_relation(name, table, path) for name, table in tables.items()}
+        written = [(text, name) for name, table in tables.items() for text in table.get("phrasings", ())]
+        # A phrasing that the user has given a meaning loses its built-in one.
+        taken = {base_form(text) for table in tables.values() for key in PHRASE_FIELDS for text in table.get(key, ())}
+        others = {name: _without(relation, taken) for name, relation in _built_in().items() if name not in own}
+        return cls(own | others, written)
 
     def canonical(self, relation: str) -> str:
         """The catalogue's name for "lives in" or "LIVES_IN". Any other relation comes back unchanged."""
@@ -85,20 +96,39 @@ def _fold(phrase: str) -> str:
     return re.sub(r"[\s_]+", " ", phrase).strip().casefold()
 
 
-def _relations(tables: dict[str, Any], source: str) -> dict[str, Relation]:
-    relations = {}
-    for name, table in tables.items():
-        if not isinstance(table, dict) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-            raise InvalidInputError(f"{source}: {name!r} must be a table with a lower-case name, such as [mentors].")
-        try:
-            relations[name] = Relation.model_validate({**table, "name": name})
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise InvalidInputError(f"{source}: [{name}] {first['loc'][0]}: {first['msg']}.") from error
-    return relations
+def _own_relation(name: str, table: dict[str, Any], path: Path) -> Relation:
+    """A new relation, or a built-in one whose lists grow by the table's and whose other fields yield to it."""
+    allowed = [field for field in Relation.model_fields if field != "name"]
+    for key in table:
+        if key not in allowed:
+            close = difflib.get_close_matches(key, allowed, 1)
+            advice = f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(allowed)}."
+            raise InvalidInputError(f"{path}: [{name}] has no field {key!r}. {advice}")
+    base = _built_in().get(name, Relation(name=name))
+    fields = dict(base) | table
+    for key in LIST_FIELDS:
+        added = map(base_form if key in PHRASE_FIELDS else str, table.get(key, ()))
+        fields[key] = tuple(dict.fromkeys([*getattr(base, key), *added]))
+    if fields["wording"] is None and table.get("phrasings") and not fields["inverse"]:
+        fields["wording"] = wording_of(table["phrasings"][0])
+    elif fields["wording"] is None and fields["nouns"]:
+        fields["wording"] = f"'s {fields['nouns'][0]} is", f"'s {fields['nouns'][0]} was"
+    try:
+        return Relation.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInputError(f"{path}: [{name}] {first['loc'][0]}: {first['msg']}.") from error
+
+
+def _without(relation: Relation, taken: set[str]) -> Relation:
+    kept = {
+        key: tuple(text for text in getattr(relation, key) if text.removesuffix("?") not in taken)
+        for key in PHRASE_FIELDS
+    }
+    return relation.model_copy(update=kept)
 
 
 @cache
 def _built_in() -> Catalogue:
     text = resources.files("kg_ingest.data").joinpath("relations.toml").read_text(encoding="utf-8")
-    return Catalogue(_relations(tomllib.loads(text), "relations.toml"))
+    return Catalogue({name: Relation(name=name, **table) for name, table in tomllib.loads(text).items()})
