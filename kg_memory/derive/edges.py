@@ -87,7 +87,8 @@ def sentence_of(claim: Claim, relation: Relation, speaker: str) -> str:
 def _confidence(telling: list[Assertion]) -> float:
     """Each further message that says it halves the doubt."""
     tellings = len({member.entry.episode_id or member.entry.id for member in telling})
-    return round(1 - (1 - max(member.claim.confidence for member in telling)) / 2 ** min(tellings - 1, 4), 3)
+    doubt = 1 - max(member.claim.confidence for member in telling)
+    return round(1 - doubt / (1 << min(tellings - 1, 4)), 3)
 
 
 def _sentences(

@@ -72,9 +72,9 @@ class Derivation:
         self._hidden: set[str] = set()
         claims = {entry.id: entry.claim for entry in self.entries}
         self._reworded = {
-            id_: {"relation": kept.relation, "wording": kept.wording}
+            id_: {"relation": model.relation, "wording": model.wording}
             for entry in self.entries
-            if entry.control and entry.control.action == "reword" and (kept := claims.get(entry.control.targets[0]))
+            if entry.control and entry.control.action == "reword" and (model := claims.get(entry.control.targets[0]))
             for id_ in entry.control.targets[1:]
         }
         self._take(self.entries)

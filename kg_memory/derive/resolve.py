@@ -97,8 +97,8 @@ class Resolver:
         if claim.relation == "works_at" and claim.aspect is Aspect.ENDED:  # whoever leaves a firm is no longer its contact
             contact = self._live.get((assertion.object or "", "has_contact", "contact"), {}).get(subject.id)
             yield from [self._on(contact, entry, claim, subject.id)] if contact else []
-        links = {name: getattr(claim, name) for name in ("before", "after")}
-        assertion = replace(assertion, **{k: self._neighbour(m, line, speaker) for k, m in links.items() if m})
+        before, after = (self._neighbour(mention, line, speaker) if mention else None for mention in (claim.before, claim.after))
+        assertion = replace(assertion, before=before, after=after)
         if claim.replaces and not claim.correction:  # "from London", where London is news
             old = self.registry.resolve(claim.replaces, speaker).id
             if claim.planned:  # it holds meanwhile, and goes on if the plan is dropped

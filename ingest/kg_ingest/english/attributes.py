@@ -154,7 +154,7 @@ def _read_copula(clause: Clause) -> list[Claim]:
     ):
         described = replace(values[0], attached=[(a.preposition, a.phrases[0]) for a in frame.arguments[1:] if a.phrases])
         valued = subject.is_name or frame.opener == "which"
-        indefinite = values[0].owner is not None and values[0].owner.determiner in ("a", "an")  # "a ship's cook"
+        indefinite = values[0].owner is not None and values[0].owner.indefinite  # "a ship's cook"
         if not indefinite and (slot := slot_of(described, clause)) and (slot.listed or (valued and values[0].owner)) and not (subject.pronoun in ("i", "we") and not values[0].owner) and not (subject.pronoun in ("this", "that", "it") and slot.role):
             if claims := fill(slot, frame.subjects, clause, former=is_former(described)):
                 return claims
@@ -250,7 +250,7 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
         return None
     if slot.relation == "favourite":
         return None if phrase.vague else clause.mention(phrase, "") if phrase.pronoun else Mention(name=spelled(phrase.words), type="value")
-    if slot.type in ("project", "team", "organization", "site", "subject") and phrase.determiner in ("a", "an") and not phrase.kind:
+    if slot.type in ("project", "team", "organization", "site", "subject") and phrase.indefinite and not phrase.kind:
         return None
     if amount and phrase.kind is None or phrase.adjectival and not phrase.is_name and not phrase.kind and not rare_kind(phrase):
         return None

@@ -11,7 +11,7 @@ from kg_ingest.english.clause import ANYONE, Clause, denied
 from kg_ingest.english.events import happened
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.lexicon import KINDS, VERBS, Kind, kind_named
-from kg_ingest.english.mentions import split_role
+from kg_ingest.english.mentions import split_pet, split_role
 from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.phrasings import details
 from kg_ingest.english.tagging import inflect
@@ -69,7 +69,7 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
             return clause.claim(subject, relation, value, sense, label="" if value else "allergies") if value or none else []
     if phrase.head in ("lesson", "class") and len(phrase.core) > 1 and phrase.plural and frame.verb:
         return clause.claim(subject, "studies", Mention(noun=spelled(phrase.core[:-1]), type="subject"), "state" if frame.verb in ("take", "have") else sense, cues=("lesson", "class"))
-    value = clause.mention(phrase)
+    value = clause.mention(phrase, "pet" if split_pet(phrase) else "")
     if value is None:
         return []
     if value.link:
@@ -84,7 +84,7 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
     if kind is None or not kind.relation or kind.type in ("occupation", "language", "drink") or (kind.type == "hobby" and frame.verb in ("have", "get", "buy")):
         return []
     if kind.type == "habit":
-        return clause.claim(subject, "habit", _habit(phrase), sense, **_habit_words(_habit(phrase)))
+        return clause.claim(subject, "habit", _habit(phrase), sense, cues=(_habit(phrase).noun,))
     value = clause.mention(phrase, {"club": "organization"}.get(kind.type, kind.type))
     generic = len(phrase.core) == 1 and kind_named(phrase.core[0].lower) is not None and not phrase.alias
     if generic and none:
@@ -150,9 +150,12 @@ def read_pastime(clause: Clause) -> list[Claim]:
     simple = frame.tense == "present" and not frame.progressive and not frame.perfect
     if not (frame.outer or simple or frame.perfect and dates(frame) or frame.negated or frame.tense == "past" and any(p.role == "range" or p.length for p in dates(frame))):
         return []
+    if "learn" in frame.outer and not direct and frame.verb not in VERBS["idle"]:
+        skill = Mention(noun=inflect(frame.verb, "VBG"), type="subject")
+        return [claim for person in clause.people for claim in clause.claim(person, "studies", skill)]
     if frame.verb in _HABITS and not (frame.after("in", "at") and frame.verb == "drink") and (not direct or direct[0].kind and direct[0].kind.type == "habit"):
         value = Mention(noun=_HABITS[frame.verb], type="habit")
-        return [claim for person in clause.people for claim in clause.claim(person, "habit", value, **_habit_words(value))]
+        return [claim for person in clause.people for claim in clause.claim(person, "habit", value, cues=(value.noun,))]
     if frame.verb in _PASTIMES and not direct and not frame.imperative and not frame.after("in", "with", "out", "into", "on", "to"):
         value = Mention(noun=_PASTIMES[frame.verb], type="hobby", wider=("hobby",))
         return [claim for person in clause.people for claim in clause.claim(person, "hobby", value)]
@@ -164,8 +167,6 @@ def _habit(phrase: Phrase) -> Mention:
     return Mention(noun=_HABIT_NOUNS.get(last.lemma) or _HABIT_NOUNS.get(last.lower, last.lower), type="habit")
 
 
-def _habit_words(value: Mention) -> dict[str, Any]:
-    return {"cues": (value.noun,)}
 
 
 def read_handover(clause: Clause) -> list[Claim]:
@@ -291,7 +292,7 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
     if relation == "lives_in" and frame.verb == "move" and not frame.direct and not frame.passive:
         return []  # the catalogue reads a move, with all that comes with it
     relation = "" if relation == "lives_in" and frame.verb == "move" and frame.direct else relation
-    near = clause.discourse.name_before(value) if was is None and value.name else None
+    near = clause.discourse.name_before(value) if was is None and value and value.name else None
     claims = clause.claim(subject, relation, value, "begin", replaces=was, near=near, guessed=True)
     if relation == "works_at" and (job := frame.after("as")):
         claims += clause.claim(subject, "works_as", clause.mention(job[0], "occupation"), "begin")
@@ -318,6 +319,11 @@ def read_ending(clause: Clause) -> list[Claim]:
     if frame.direct and frame.direct[0].lowers[0] in ("last", "final") and (over := frame.after("at", "on", "for", "with")) and frame.verb not in ("", "be") and (frame.tense == "past" or frame.perfect):
         return [claim.model_copy(update={"last_day": bool(claim.end and not claim.end.coarse)}) for claim in _end(clause, clause.people[0] if clause.people else ANYONE, over[0])]
     transitive = frame.verb_phrase("drop") or frame.verb_phrase("cancel")
+    habitual = frame.tense == "present" and not (frame.perfect or frame.progressive or frame.passive or dates(frame) or frame.outer)
+    if habitual and frame.verb not in ("", "be") and frame.direct and frame.direct[0].bare and frame.direct[0].plural:
+        return []  # "I sell cars"
+    if frame.verb in ("leave", "dump", "divorce") and frame.direct and frame.direct[0].pronoun == "me" and clause.people:
+        return clause.claim(SPEAKER, "has_partner", clause.people[0], "end") if clause.people[0].link in ("has_partner", "") else []
     if frame.verb == "put" and frame.passive and clause.subject and (frame.has("down") or frame.after("to") and frame.after("to")[0].head == "sleep"):
         return _end(clause, ANYONE, clause.subject)
     argument = next((a for a in frame.arguments if a.phrases and not a.phrases[0].adjectival or a.phrases and a.phrases[0].kind), None)

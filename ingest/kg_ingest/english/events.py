@@ -9,8 +9,8 @@ from kg_ingest.english.attributes import occasion, read_attribute, reschedule, t
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.fitting import Fit, fit, looks_like_firm
 from kg_ingest.english.frames import Argument
-from kg_ingest.english.lexicon import VERBS
-from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.lexicon import VERBS, role_of
+from kg_ingest.english.phrases import Phrase, spelled
 from kg_ingest.english.phrasings import details, is_away
 from kg_ingest.english.tagging import inflect
 from kg_ingest.english.timing import dates, is_planned, timing
@@ -47,7 +47,9 @@ def read_life_event(clause: Clause) -> list[Claim]:
         partner = people[1] if len(people) > 1 else clause.mention(named[0], "person") if named else None
         if partner is None and clause.subject and clause.subject.pronoun == "we":
             partner = clause.discourse.latest("person")
-        return _union(clause, people[0], partner, "engage" if "engage" in (frame.verb, state[:-1]) else "marry" if frame.verb in ("marry", "wed") or state == "married" else "", lasting=frame.verb in ("be", ""))
+        children = [phrase for phrase in frame.after("with") if phrase.count and role_of(phrase.words[-1].lower)]
+        family = [claim for phrase in children for claim in clause.claim(people[0], "has_child", Mention(name=spelled(phrase.words).lower(), type="amount"), label="child", wording=("has", "had"))]
+        return family + _union(clause, people[0], partner, "engage" if "engage" in (frame.verb, state[:-1]) else "marry" if frame.verb in ("marry", "wed") or state == "married" else "", lasting=frame.verb in ("be", ""))
     arrives = frame.verb in ("come", "arrive") and people[0].link == "has_child" and not any(a.phrases for a in frame.arguments) and frame.tense == "past"
     if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
         people = [child] if (child := clause.discourse.latest("person", "pet")) else people
@@ -200,7 +202,7 @@ def _weighty(clause: Clause, argument: Argument, dated: bool) -> bool:
     """Whether a light verb still tells something: "I have a kayak", "I did my ACL in May"."""
     frame, phrase = clause.frame, argument.phrases[0]
     if frame.verb in ("have", "get") and not argument.preposition:
-        held = frame.verb == "have" and phrase.determiner in ("a", "an") and len(frame.arguments) == 1 and not frame.progressive
+        held = frame.verb == "have" and phrase.indefinite and len(frame.arguments) == 1 and not frame.progressive
         return dated or held or bool(phrase.count)
     if frame.verb in ("start", "begin", "stop", "do", "take", "see", "make", "give", "go", "find", "turn", "put"):
         return (dated or phrase.is_name) and not phrase.pronoun

@@ -41,7 +41,7 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
         if mention is None or (mention.speaker and type_ != "person"):
             return Fit.NO
         return Fit.EVIDENT if mention.type == type_ and type_ else Fit.POSSIBLE if not type_ or not mention.type else Fit.NO
-    if phrase.vague:
+    if phrase.vague and not (phrase.kind and phrase.kind.type == "business"):
         return Fit.NO
     kind, person = phrase.kind, split_role(phrase) is not None
     if type_ == "person":
@@ -69,7 +69,7 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
 
 def _ends_like_a_job(phrase: Phrase) -> bool:
     last = phrase.words[-1].lower
-    if phrase.determiner not in ("a", "an") or last in CLASSES["no_occupation"] or split_role(phrase) or phrase.kind:
+    if not phrase.indefinite or last in CLASSES["no_occupation"] or split_role(phrase) or phrase.kind:
         return False
     return last.endswith(("er", "or", "ist", "ian", "man", "woman", "hand")) and phrase.words[-1].tag != "JJR"
 

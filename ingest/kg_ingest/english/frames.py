@@ -222,7 +222,7 @@ class _Builder:
             frame.dependent = not group.finite
         elif subjects and any(isinstance(chunk, Phrase) for chunk in before[:cut]) and _tag(before[0]) not in ("IN", "TIME", "RB"):
             self._verbless(pause, before[:cut])  # a run-on: "no kids i have a dog"
-            topic, frame.opener = self._frames[-1], "that" if isinstance(before[cut - 1], Phrase) and not before[cut - 1].bare else pause
+            topic, frame.opener = self._frames[-1], "that" if isinstance(run_on := before[cut - 1], Phrase) and not run_on.bare else pause
             if not topic.verb and topic.direct and topic.direct[0].is_name and len(topic.arguments) == 1 and frame.verb != "be":
                 frame.fronted = topic.arguments  # "Netflix I cancelled"
         else:

@@ -115,7 +115,7 @@ def _there(clause: Clause) -> None:
     frame = clause.frame
     if not frame.adverbs & {"there", "here"} or frame.after("at", "in") or not frame.subjects and frame.verb == "be" and not frame.perfect:
         return
-    if "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims):
+    if "here" in frame.adverbs and clause.discourse.has_told("lives_in"):
         return
     lives = frame.verb in ("live", "move", "grow", "relocate")
     mention = clause.discourse.latest("place") if lives else clause.discourse.latest("organization", "place")

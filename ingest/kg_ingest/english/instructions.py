@@ -40,7 +40,7 @@ def read_instruction(clause: Clause) -> list[Claim]:
     standing = bool(_STANDING.search(around))
     if frame.negated and not re.search(r"\b(not|never)\b", said):
         said = f"not {said}"
-    if not standing and (frame.verb in _TASKS or any(phrase.determiner in ("a", "an") for phrase in frame.direct)):
+    if not standing and (frame.verb in _TASKS or any(phrase.indefinite for phrase in frame.direct)):
         return []
     claims = list(_settings(clause, said, standing or bool(_OUTPUT.search(said))))
     rule = frame.imperative and (frame.adverbs & {"always", "never", "from now on", "going forward", "in future"} or frame.negated and "ever" in frame.adverbs)

@@ -118,6 +118,9 @@ class Discourse:
                 return [one for one in pair if one and one.text != person.text]
         return []
 
+    def has_told(self, *relations: str) -> bool:
+        return any(claim.relation in relations for claim in self.claims)
+
     def unnamed(self) -> Mention | None:
         """The pet or the person just spoken of who has no name yet."""
         return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person", "organization") and not m.name), None)
@@ -179,9 +182,10 @@ class Discourse:
         for word, where in phrase.attached if phrase.is_name and len(phrase.words) == 1 else ():
             if word == "from" and not where.is_name and where.head not in ("work", "office", "team", "door"):  # "Priya from my book club"
                 return self._person(phrase, Role("friend", "has_friend", wider=(spelled(where.words),)), phrase.words, None, False)
-            if role := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(where.head):
-                return self._person(phrase, ROLES[role], phrase.words, None, True)
-        if expected in ("", "pet", "person") and (pet := split_pet(phrase)):
+            if met := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(where.head):
+                return self._person(phrase, ROLES[met], phrase.words, None, True)
+        species = phrase.bare and phrase.plural and not phrase.count and not phrase.members and expected != "pet"  # "I like dogs"
+        if expected in ("", "pet", "person") and not species and (pet := split_pet(phrase)):
             kind, noun, name = pet
             called = name or (phrase.alias.words if phrase.alias else [])
             said = " ".join(word.lemma for word in noun)
@@ -191,7 +195,7 @@ class Discourse:
 
     def _member(self, phrase: Phrase, group: Phrase) -> Mention | None:
         """One of a list takes its noun and its owner from the list's heading."""
-        whole = self._described(group, "")
+        whole = self._described(group, "pet" if split_pet(group) else "")
         if whole is None or split_role(phrase) or split_pet(phrase) or (phrase.kind is not group.kind) or not phrase.bare:
             return None
         if whole.type in ("person", "pet", "project", "organization"):
@@ -225,7 +229,7 @@ class Discourse:
             cased = not name[0].text.islower()
             cut = next((n for n, word in enumerate(name) if n and not word.name and word.tag != "CD" and (cased or word.lower.endswith(("ing", "ed")))), None)
             return Mention(name=spelled(name[:cut]), noun=said, wider=wider, type=type_, owner=owner if not definite else None, definite=definite)
-        if type_ in ("team", "project") and len(words) > 1 and phrase.determiner not in ("a", "an") and (generic or words[0].lower in ("project", "team")):
+        if type_ in ("team", "project") and len(words) > 1 and not phrase.indefinite and (generic or words[0].lower in ("project", "team")):
             name = words[1:] if words[0].lower in ("project", "team") else words[:-1] if words[-1].lower in ("project", "team", "squad") else words
             return Mention(name=proper(name), noun=type_, type=type_, definite=definite)
         common = type_ in ("occupation", "position", "diet", "hobby", "condition", "allergen", "subject", "drink", "habit", "occasion", "medicine")

@@ -41,6 +41,8 @@ class Phrase:
         """The words without counts and the modifiers that say nothing of which thing is meant."""
         words = self.words
         while len(words) > 1 and not words[0].name and (words[0].lower in CLASSES["empty_modifier"] or _counts(words)):
+            if words[0].lower == "new" and words[1].lower in CLASSES["new_place"]:
+                break
             words = words[1:]
         return words
 
@@ -69,6 +71,10 @@ class Phrase:
     @property
     def bare(self) -> bool:
         return not (self.determiner or self.owner or self.pronoun)
+
+    @property
+    def indefinite(self) -> bool:
+        return self.determiner in ("a", "an")
 
     @property
     def vague(self) -> bool:
@@ -292,7 +298,7 @@ def _opens(found: list[Chunk], at: int) -> bool:
 
 
 def _list_at(found: list[Chunk], at: int) -> tuple[list[Phrase], int]:
-    listed = []
+    listed: list[Phrase] = []
     stop = at
     while at < len(found) - 1 and isinstance(phrase := found[at], Phrase) and not phrase.pronoun:
         if listed and (isinstance(found[at + 1], VerbGroup) or phrase.bare != listed[0].bare or isinstance(found[at + 1], Phrase)):
@@ -320,7 +326,7 @@ def _narrows(general: Phrase, particular: Phrase) -> bool:
     """Whether "a dog, a beagle" is one animal."""
     kind = general.kind
     generic = kind is not None and kind.type == "pet" and kind_named(general.lowers[-1]) is not None and not general.plural
-    return generic and particular.kind is kind and particular.determiner in ("a", "an") and not kind_named(particular.lowers[-1])
+    return generic and particular.kind is kind and particular.indefinite and not kind_named(particular.lowers[-1])
 
 
 def _describes(description: Phrase, name: Phrase) -> bool:

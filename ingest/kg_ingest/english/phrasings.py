@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from kg_ingest.dates import TimePhrase
 from dataclasses import dataclass
 
 from kg_ingest.catalogue import Catalogue, Relation
@@ -57,13 +58,14 @@ class Phrasings:
             for match in _matches(phrasing, clause):
                 if match.argument not in best or match.score > best[match.argument].score:
                     best[match.argument] = match
-        if None in best and any(a and match.phrasing.sense != "end" or best[None].phrasing.sense == "end" and a for a, match in best.items()):
-            del best[None]
+        alone = best.pop(None, None)
         matches = list(best.values())
+        if alone and (not matches or (alone.phrasing.sense != "end" and all(m.phrasing.sense == "end" for m in matches))):
+            matches.append(alone)  # "moved here from Leeds"
         # "Moved from A to B" is one change.
         arrivals = {match.phrasing.relation.name for match in matches if match.phrasing.sense == "begin"}
         matches = [m for m in matches if m.phrasing.sense != "end" or not arrivals]
-        first = {}
+        first: dict[str, Match] = {}
         for match in matches:
             first.setdefault(match.phrasing.relation.name, match)
         claims = [claim for match in first.values() for claim in _claims(match, clause)]
@@ -81,7 +83,7 @@ def _matches(phrasing: Phrasing, clause: Clause) -> Iterator[Match]:
         if not frame.verb and phrasing.needs_evidence and argument is not first and not (frame.direct and frame.direct[0].pronoun == "me"):
             continue
         phrases = [member for phrase in argument.phrases for member in phrase.expanded()]
-        fits = {phrase: _fit(phrase, phrasing, clause) for phrase in phrases}
+        fits = {phrase: object_fit(phrase, phrasing, clause) for phrase in phrases}
         least = Fit.EVIDENT if phrasing.needs_evidence or not frame.verb and not phrasing.words[1:] else Fit.POSSIBLE
         objects = [phrase for phrase in phrases if fits[phrase] >= least]
         if objects and len(phrases) > 1 and phrasing.relation.type != "occupation":  # a list is of one kind
@@ -139,88 +141,177 @@ def _is_filler(phrase: Phrase, wanted: tuple[str, ...]) -> bool:
     return empty and phrase.head not in wanted
 
 
-def _fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
-    relation, frame = phrasing.relation, clause.frame
-    kind = phrase.kind
-    if relation.independent and relation.name != "owns" or relation.name in ("studies", "works_on", "hobby", "led_by"):
-        if not _worth_an_open_list(phrase, relation, clause):
-            return Fit.NO
-    if relation.name in ("owns", "uses", "subscribes_to") and not phrase.pronoun:
-        kind = kind or (rare_kind(phrase) if phrase.is_name or frame.verb in ("drive", "bank", "use") else None)
-        if frame.verb in ("drive", "ride") and relation.name == "owns" and phrase.determiner in ("a", "an") and not phrase.vague:
-            return Fit.EVIDENT
-        if kind and kind.relation:
-            hosts = relation.name == "uses" and frame.verb == "go"
-            return Fit.EVIDENT if kind.relation == relation.name and not hosts else Fit.NO
-    if relation.name in ("member_of", "studies_at", "runs") and not phrase.pronoun:
-        wanted = {"member_of": "club", "studies_at": "school", "runs": "business"}[relation.name]
-        if relation.name == "studies_at" and frame.verb in ("do", "start") and frame.direct and frame.direct[0].kind is KINDS["degree"]:
-            return Fit.EVIDENT if phrase not in frame.direct and phrase.is_name else Fit.NO
-        if kind and kind.type == wanted:
-            owned = relation.name == "runs" and frame.verb == "have" and phrase.lowers[0] != "own"
-            errand = frame.verb in ("go", "be") and wanted == "school" and not phrase.is_name and (frame.tense != "present" or frame.progressive or not phrase.bare)
-            return Fit.POSSIBLE if owned or errand else Fit.EVIDENT
-        if relation.name == "runs" and frame.verb in ("run", "own") and looks_like_firm(phrase):
-            return Fit.EVIDENT
-        found = fit(phrase, "organization", clause.discourse)
-        return found if frame.verb == "attend" and frame.tense == "present" else min(found, Fit.POSSIBLE)
-    if (relation.name == "plays_for" and not phrase.is_name and frame.verb == "sign") or (relation.name == "comes_from" and frame.has("back")):
+def object_fit(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
+    """A relation's own guard decides where it has an opinion. Otherwise the object's type does."""
+    relation = phrasing.relation
+    is_open = (relation.independent and relation.name != "owns") or relation.name in ("studies", "works_on", "hobby", "led_by")
+    if is_open and not _worth_an_open_list(phrase, relation, clause):
         return Fit.NO
-    if relation.name == "lives_in" and frame.verb == "move" and frame.passive and not phrase.is_name:
-        return Fit.NO
-    if relation.name == "lives_in" and frame.verb in ("land", "arrive", "leave"):
-        settled = "for good" in frame.adverbs or bool(clause.sentence & {"moved", "move", "boxes", "unpacking"}) or any(c.relation in ("lives_in", "grew_up_in") for c in clause.discourse.claims)
-        return fit(phrase, "place", clause.discourse) if settled else Fit.NO
-    if relation.name == "lives_in" and phrasing.needs_evidence and is_away(clause):
-        return Fit.NO
-    if relation.name == "works_at" and phrasing.words == ("in",):
-        return Fit.EVIDENT if looks_like_firm(phrase) else Fit.NO
-    if relation.name == "works_as" and phrasing.words == ("in",):
-        return Fit.EVIDENT if phrase.bare and not phrase.is_name and not phrase.vague and len(frame.arguments) <= 2 and frame.verb == "work" else Fit.NO
-    if relation.name == "works_at" and phrasing.needs_evidence:
-        brief = any((said := phrase_.reading()) and not said.first.coarse for phrase_ in dates(frame) if phrase_.role == "at")
-        plain = phrase.bare and len(phrase.words) <= 2 and not kind and fit(phrase, "organization", clause.discourse)
-        if clause.is_note and plain and phrasing.words == ("at",) and frame.adverbs & {"now", "still"}:
-            return Fit.EVIDENT  # in lower case, a firm's name may be an ordinary word
-        supplier = kind is not None and kind.type in ("service", "club", "subscription") and phrasing.words == ("with",)
-        serves = phrasing.words[-1:] == ("for",) and frame.verb != "work" and phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
-        if phrasing.words[-1:] == ("at",) and phrase.is_name and phrase.bare and kind and kind.brands:
-            return Fit.EVIDENT
-        if serves or supplier or (kind and not kind.brands and kind.type != "business") or (frame.verb in ("be", "stay") and brief):
-            return Fit.NO
-        career = phrasing.words == ("with",) and bool(dates(frame)) and phrase.core[-1].entity != "PERSON" and bool(clause.sentence & {"at", "job", "work"})
-        career = career or (frame.verb in ("start", "sign") and phrase.is_name and phrase.core[-1].entity != "PERSON")
-        if frame.verb == "leave" and not (looks_like_firm(phrase) or any(c.relation == "works_at" for c in clause.discourse.claims)):
-            return Fit.NO
-        if not career and (frame.verb in ("move", "return", "go", "transfer") or phrasing.words == ("with",)):
-            return Fit.EVIDENT if looks_like_firm(phrase) and phrase.is_name else Fit.NO
-    if relation.name == "led_by":
-        thing = kind and kind.type not in ("project", "team", "tool", "occasion")
-        if thing or phrase.vague or (phrase.determiner in ("a", "an") and not phrase.alias) or split_role(phrase):
-            return Fit.NO
-        return Fit.EVIDENT if not clause.first_person or frame.verb != "own" or (kind and kind.type == "project") else Fit.NO
-    if relation.name == "works_as" and not kind and frame.verb == "be" and not frame.after("at", "for", "with") and not any(p.type == "person" for p in clause.people):
-        return Fit.NO
-    if relation.name in ("on_team", "works_on") and phrase.determiner in ("a", "an") and not phrase.alias and frame.verb != "work":
-        return Fit.NO
-    if relation.name == "works_as" and frame.verb == "make":
-        return Fit.EVIDENT if frame.passive and phrase.bare and not phrase.adjectival else Fit.NO
-    if relation.name in ("works_as", "holds_position") and not frame.verb and (phrase.plural or "same" in phrase.lowers):
-        return Fit.NO
-    if relation.name == "works_as" and frame.verb == "serve" and not kind:
-        return Fit.NO
-    if relation.name == "works_as" and not phrasing.words and not kind and phrase.determiner in ("a", "an", "the") and not phrase.vague:
-        firm = frame.after("at", "for", "with")
-        if firm and firm[0].is_name and not split_role(phrase) and phrase.head not in CLASSES["no_occupation"] and frame.verb in ("be", ""):
-            return Fit.EVIDENT  # whatever one is "at" a firm
-    if relation.name == "has_partner" and frame.verb == "see":
-        dating = frame.progressive and not any(p.role == "at" for p in dates(frame)) and phrase.lowers[0] not in CLASSES["honorific"]
-        return Fit.EVIDENT if dating and (phrase.alias or phrase).is_name and not split_role(phrase) else Fit.NO
-    if relation.name == "takes" and not kind and phrase.is_name and phrase.bare and frame.verb == "take" and frame.tense == "present" and not frame.after("to"):
+    guard = _GUARDS.get(relation.name)
+    verdict = guard(phrase, phrasing, clause) if guard else None
+    return verdict if verdict is not None else fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
+
+
+def _only_if(evident: object) -> Fit:
+    return Fit.EVIDENT if evident else Fit.NO
+
+
+def _possession(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """Owning, using and subscribing share their verbs, so the object's kind tells them apart."""
+    relation, verb = phrasing.relation.name, clause.frame.verb
+    if phrase.pronoun:
+        return None
+    if relation == "owns" and verb in ("drive", "ride") and phrase.indefinite and not phrase.vague:
         return Fit.EVIDENT
-    if relation.name == "hobby" and (phrase.owner or (frame.verb == "go" and frame.tense == "past" and not frame.outer)):
+    kind = phrase.kind or (rare_kind(phrase) if phrase.is_name or verb in ("drive", "bank", "use") else None)
+    return _only_if(kind.relation == relation and verb != "go") if kind and kind.relation else None
+
+
+def _institution(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """A club, a school or a business is known by its noun."""
+    relation, frame = phrasing.relation.name, clause.frame
+    if phrase.pronoun:
+        return None
+    if relation == "studies_at" and frame.verb in ("do", "start") and frame.direct and frame.direct[0].kind is KINDS["degree"]:
+        return _only_if(phrase not in frame.direct and phrase.is_name)
+    wanted = {"member_of": "club", "studies_at": "school", "runs": "business"}[relation]
+    if phrase.kind and phrase.kind.type == wanted:
+        merely_has = relation == "runs" and frame.verb == "have" and phrase.lowers[0] != "own"
+        habitual = frame.tense == "present" and not frame.progressive and phrase.bare
+        errand = wanted == "school" and frame.verb in ("go", "be") and not (phrase.is_name or habitual)
+        return Fit.POSSIBLE if merely_has or errand else Fit.EVIDENT
+    if relation == "runs" and frame.verb in ("run", "own") and looks_like_firm(phrase):
+        return Fit.EVIDENT
+    found = fit(phrase, "organization", clause.discourse)
+    return found if frame.verb == "attend" and frame.tense == "present" else min(found, Fit.POSSIBLE)
+
+
+def _residence(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """Arriving or being somewhere is living there only when nothing says that it is a visit."""
+    frame = clause.frame
+    if frame.verb == "move" and frame.passive and not phrase.is_name:
         return Fit.NO
-    return fit(phrase, "" if relation.inverse else relation.type, clause.discourse)
+    if frame.verb in ("land", "arrive", "leave"):
+        moving = "for good" in frame.adverbs or bool(clause.sentence & {"moved", "move", "boxes", "unpacking"})
+        return None if moving or clause.discourse.has_told("lives_in", "grew_up_in") else Fit.NO
+    return Fit.NO if phrasing.needs_evidence and is_away(clause) else None
+
+
+def _employer(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """One can be "at" or "with" many things. Only some of them are employers."""
+    frame, kind, last = clause.frame, phrase.kind, phrasing.words[-1:]
+    named_firm = phrase.is_name and looks_like_firm(phrase)
+    person = phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
+    if phrasing.words == ("in",):
+        return _only_if(phrase.head in _FORCES or (frame.verb == "work" and looks_like_firm(phrase)))
+    if not phrasing.needs_evidence:
+        return None
+    if last == ("at",) and phrase.bare:
+        # In lower case, a firm's name may be an ordinary word.
+        plain = clause.is_note and not kind and len(phrase.words) <= 2 and frame.adverbs & {"now", "still"}
+        if (plain and fit(phrase, "organization", clause.discourse)) or (phrase.is_name and kind and kind.brands):
+            return Fit.EVIDENT
+    supplier = phrasing.words == ("with",) and kind and kind.type in ("service", "club", "subscription")
+    favour = last == ("for",) and frame.verb != "work" and person
+    visit = frame.verb in ("be", "stay") and any(_names_a_day(time) for time in dates(frame))
+    if supplier or favour or visit or (kind and not kind.brands and kind.type != "business"):
+        return Fit.NO
+    if frame.verb == "leave":
+        return None if named_firm or clause.discourse.has_told("works_at") else Fit.NO
+    hired = frame.verb in ("start", "sign") and phrase.is_name
+    career = bool(dates(frame)) and bool(clause.sentence & {"at", "job", "work"})
+    if phrasing.words == ("with",):
+        return None if (hired or career) and not person else _only_if(named_firm)
+    return _only_if(named_firm) if frame.verb in ("move", "return", "go", "transfer") else None
+
+
+def _names_a_day(time: TimePhrase) -> bool:
+    said = time.reading()
+    return time.role == "at" and said is not None and not said.first.coarse
+
+
+def _occupation(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """An unlisted noun is a job only where it is said of a person, or held at a firm."""
+    frame = clause.frame
+    if phrasing.words == ("in",):
+        return _only_if(phrase.bare and not (phrase.is_name or phrase.vague) and len(frame.arguments) <= 2)
+    if frame.verb == "make":
+        return _only_if(frame.passive and phrase.bare and not phrase.adjectival)
+    if not frame.verb and (phrase.plural or "same" in phrase.lowers):
+        return Fit.NO
+    if phrase.kind:
+        return None
+    firms = frame.after("at", "for", "with")
+    if frame.verb == "serve" or (frame.verb == "be" and not firms and all(p.type != "person" for p in clause.people)):
+        return Fit.NO
+    titled = phrase.determiner in ("a", "an", "the") and not (phrase.vague or split_role(phrase))
+    held = frame.verb in ("be", "") and not phrasing.words and firms and firms[0].is_name
+    return Fit.EVIDENT if titled and held and phrase.head not in CLASSES["no_occupation"] else None
+
+
+def _charge(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
+    """What someone leads is a piece of work. "I own" says that only of a project."""
+    type_ = phrase.kind.type if phrase.kind else None
+    if type_ not in (None, "project", "team", "tool", "occasion") or phrase.vague or split_role(phrase):
+        return Fit.NO
+    possessed = clause.first_person and clause.frame.verb == "own" and type_ != "project"
+    return _only_if(not possessed and (phrase.alias or not phrase.indefinite))
+
+
+def _partner(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """Seeing Ana is dating her. Seeing Dr Lee on Friday is not."""
+    frame = clause.frame
+    if frame.verb != "see":
+        return None
+    appointment = any(time.role == "at" for time in dates(frame)) or phrase.lowers[0] in CLASSES["honorific"]
+    return _only_if(frame.progressive and not appointment and (phrase.alias or phrase).is_name and not split_role(phrase))
+
+
+def _medicine(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """A name that someone "takes" from day to day is a medicine."""
+    frame = clause.frame
+    daily = frame.verb == "take" and frame.tense == "present" and not frame.after("to")
+    return Fit.EVIDENT if daily and phrase.is_name and phrase.bare and not phrase.kind else None
+
+
+def _pastime(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    """Going hiking once is no hobby."""
+    frame = clause.frame
+    return Fit.NO if phrase.owner or (frame.verb == "go" and frame.tense == "past" and not frame.outer) else None
+
+
+def _assignment(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    return Fit.NO if phrase.indefinite and not phrase.alias and clause.frame.verb != "work" else None
+
+
+def _office(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    return Fit.NO if phrase.plural and not clause.frame.verb else None
+
+
+def _club(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    return Fit.NO if clause.frame.verb == "sign" and not phrase.is_name else None
+
+
+def _origin(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
+    return Fit.NO if clause.frame.has("back") else None
+
+
+_FORCES = ("army", "navy", "military", "force", "marine")
+_GUARDS: dict[str, Callable[[Phrase, Phrasing, Clause], Fit | None]] = {
+    **dict.fromkeys(("owns", "uses", "subscribes_to"), _possession),
+    **dict.fromkeys(("member_of", "studies_at", "runs"), _institution),
+    **dict.fromkeys(("on_team", "works_on"), _assignment),
+    "lives_in": _residence,
+    "works_at": _employer,
+    "works_as": _occupation,
+    "holds_position": _office,
+    "led_by": _charge,
+    "has_partner": _partner,
+    "takes": _medicine,
+    "hobby": _pastime,
+    "plays_for": _club,
+    "comes_from": _origin,
+}
 
 
 def _worth_an_open_list(phrase: Phrase, relation: Relation, clause: Clause) -> bool:
@@ -293,7 +384,7 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
         first, second = sorted(subjects, key=lambda mention: not mention.speaker)
         yield from clause.claim(first, relation.name, second.model_copy(update={"type": second.type if second.link else ""}), match.phrasing.sense, guessed=True)
         return
-    at_home = "here" in frame.adverbs and any(claim.relation == "lives_in" for claim in clause.discourse.claims)
+    at_home = "here" in frame.adverbs and clause.discourse.has_told("lives_in")
     value = clause.discourse.latest("place") if match.phrasing.sense != "end" and not at_home else None
     if frame.verb == "live" and "there" in frame.adverbs and value is None:
         return

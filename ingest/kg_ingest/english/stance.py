@@ -14,7 +14,7 @@ _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
     r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|let us rehearse|you be the|let us (say|play)|in character"
-    r"|you are (a|an|my) |you play|i (will )?play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
+    r"|you are (a|an|my) |you play|i will play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
@@ -107,13 +107,13 @@ def _is_indicative(frame: Frame) -> bool:
         return True  # "it was meant to be on Friday" is its first date
     if frame.modal == "should" and frame.verb == "be" and frame.subjects and frame.subjects[0].pronoun in ("it", "that"):
         return True  # "it should be 1923"
-    if frame.modal and not (frame.modal == "can" and frame.verb in ("speak", "stand", "play", "eat", "bear")):
+    if frame.modal and not (frame.modal == "can" and (frame.negated and not frame.question and frame.verb not in VERBS["idle"] or frame.verb in ("speak", "stand", "play", "eat", "bear"))):
         return False
     if frame.adverbs & _UNREAL or frame.opener == "to":
         return False
     if frame.tense == "past" and frame.outer and frame.outer[0] in ("go", "be supposed", "suppose", "mean") and frame.progressive:
         return False  # "I was going to"
-    known = VERBS["start"] | VERBS["stop"] | VERBS["continue"] | VERBS["plan"] | {"use", "be back", "love", "like", "enjoy", "hate", "prefer"}
+    known = VERBS["start"] | VERBS["stop"] | VERBS["continue"] | VERBS["plan"] | {"learn", "use", "be back", "love", "like", "enjoy", "hate", "prefer"}
     obliged = "have" in frame.outer and frame.tense != "past"
     return all(verb in known or verb.removesuffix(" to") in known for verb in frame.outer) and not obliged
 

@@ -126,7 +126,7 @@ def _plain_idioms(words: Sequence[Word]) -> Iterator[Word]:
     lowers, at = [word.lower for word in words], 0
     while at < len(words):
         size = next((size for size in (5, 4, 3, 2, 1) if tuple(lowers[at : at + size]) in IDIOMS), 0)
-        if size and not (at and words[at].text.istitle() and lowers[at - 1] not in ".!?"):
+        if size and not (at and words[at].text.istitle() and words[at].lower != "i" and lowers[at - 1] not in ".!?"):
             start, end = words[at].start, words[min(at + size, len(words)) - 1].end
             yield from (Word(plain, plain, start, end) for plain in IDIOMS[tuple(lowers[at : at + size])])
         else:

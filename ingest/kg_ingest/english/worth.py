@@ -50,7 +50,7 @@ def is_worth_keeping(clause: Clause, argument: Argument) -> bool:
     if frame.passive or is_planned(frame, "state"):
         return dated
     if frame.progressive and not frame.outer:
-        return dated or named or (not argument.preposition and (argument.phrases[0].determiner in ("a", "an") or "now" in frame.adverbs))
+        return dated or named or (not argument.preposition and (argument.phrases[0].indefinite or "now" in frame.adverbs))
     if frame.tense == "past" or frame.perfect:
-        return dated or named or (not argument.preposition and not argument.phrases[0].bare)
-    return not argument.preposition or named or frame.verb in ("listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
+        return dated or named or frame.verb == "grow" or (not argument.preposition and not argument.phrases[0].bare)
+    return not argument.preposition or named or frame.verb in ("grow", "listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
