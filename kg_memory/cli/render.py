@@ -11,7 +11,14 @@ from kg_memory.cli.output import console, hanging, say, table, text
 if TYPE_CHECKING:
     from rich.text import Text
 
-_CHANGES = {"proposed": "magenta", "added": "green", "closed": "yellow", "confirmed": "cyan", "revised": "cyan", "retracted": "red"}
+_CHANGES = {
+    "proposed": "magenta",
+    "added": "green",
+    "closed": "yellow",
+    "confirmed": "cyan",
+    "revised": "cyan",
+    "retracted": "red",
+}
 _STATUS_STYLES = {"past": "dim", "planned": "cyan", "unconfirmed": "yellow", "cancelled": "red", "retracted": "red"}
 
 

@@ -115,7 +115,9 @@ def _sentences(
     tail += [f"{word} {phrase}".strip() for word, phrase in details.items()]
     sentences = []
     for template in wording:
-        verb = _fill(template, last.scope, label or (value.nouns[0] if value.nouns else relation.name.removeprefix("has_")))
+        verb = _fill(
+            template, last.scope, label or (value.nouns[0] if value.nouns else relation.name.removeprefix("has_"))
+        )
         joint = "" if verb.startswith("'s") else " "
         sentence = " ".join([subject.label + joint + verb, *tail])
         if stint.negated and stint.object and last.claim.kind == "episodic":

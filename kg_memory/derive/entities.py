@@ -117,7 +117,11 @@ class Registry:
             # "The Volvo order" holds a name; "the old van" ends in a noun.
             near = {node: None for word in wanted for node in self._with_words([word])}
             found = [node for node in near if node.named and stems(node.name)[0] in wanted[:-1]]
-            found += [node for node in near if not mention.name and wanted[-1] in node.words and (node.named or set(stems(node.name)) < set(wanted))]
+            found += [
+                node
+                for node in near
+                if not mention.name and wanted[-1] in node.words and (node.named or set(stems(node.name)) < set(wanted))
+            ]
         fitting = [node for node in dict.fromkeys(found) if self._fits(node, mention, owner)]
         return sorted(
             fitting, key=lambda node: (not self._is_live(node.id), key(node.name) != key(mention.text), -node.seen)

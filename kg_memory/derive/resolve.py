@@ -94,10 +94,14 @@ class Resolver:
         if claim.kind == "episodic" and claim.aspect is Aspect.ENDED:  # it ended nothing known, so it only happened
             claim = claim.model_copy(update={"aspect": Aspect.BEGAN, "start": claim.end, "end": None})
         assertion = self._assertion(entry, claim, line, self._only_one(claim, line) or self._object(claim, speaker))
-        if claim.relation == "works_at" and claim.aspect is Aspect.ENDED:  # whoever leaves a firm is no longer its contact
+        if (
+            claim.relation == "works_at" and claim.aspect is Aspect.ENDED
+        ):  # whoever leaves a firm is no longer its contact
             contact = self._live.get((assertion.object or "", "has_contact", "contact"), {}).get(subject.id)
             yield from [self._on(contact, entry, claim, subject.id)] if contact else []
-        before, after = (self._neighbour(mention, line, speaker) if mention else None for mention in (claim.before, claim.after))
+        before, after = (
+            self._neighbour(mention, line, speaker) if mention else None for mention in (claim.before, claim.after)
+        )
         assertion = replace(assertion, before=before, after=after)
         if claim.replaces and not claim.correction:  # "from London", where London is news
             old = self.registry.resolve(claim.replaces, speaker).id
@@ -135,7 +139,13 @@ class Resolver:
             mention = mention.model_copy(update={"type": was.type})
         if was and was.type == mention.type == "date" and len(was.name) == len("06-18"):
             mention = mention.model_copy(update={"name": mention.name[-5:]})
-        if was and not mention.noun and was.type in ("person", "pet") and (earlier := old.claim.object) and earlier.link:
+        if (
+            was
+            and not mention.noun
+            and was.type in ("person", "pet")
+            and (earlier := old.claim.object)
+            and earlier.link
+        ):
             mention = earlier.model_copy(update={"name": mention.name, "definite": False})
         value = self._object(claim.model_copy(update={"object": mention}), speaker)
         new = self._on(old, entry, claim, value)
@@ -214,12 +224,22 @@ class Resolver:
                 return next(reversed(live.values()), None)
             return None
         cues = {word for cue in claim.cues for word in stems(cue)}
-        told = [(old, self.registry.nodes[old.object]) for old in reversed(self._recent) if old.aspect in POSITIVE and old.object]
+        told = [
+            (old, self.registry.nodes[old.object])
+            for old in reversed(self._recent)
+            if old.aspect in POSITIVE and old.object
+        ]
         right = claim.object
-        alike = [(old, was) for old, was in told if was.type == right.type or (not right.type and was.named and was.type not in ("date", "amount"))]
+        alike = [
+            (old, was)
+            for old, was in told
+            if was.type == right.type or (not right.type and was.named and was.type not in ("date", "amount"))
+        ]
         # The user has said that something was wrong, so here a look-alike spelling does point to it.
         spelt = [old for old, was in alike if SequenceMatcher(None, key(was.name), key(right.text)).ratio() > 0.7]
-        return next(iter(spelt or [old for old, _ in alike if cues & self._words(old)] or [old for old, _ in alike]), None)
+        return next(
+            iter(spelt or [old for old, _ in alike if cues & self._words(old)] or [old for old, _ in alike]), None
+        )
 
     def _predecessor(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
         """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
@@ -264,7 +284,11 @@ class Resolver:
         assert claim.object
         nodes = self.registry.find(claim.subject, speaker) if claim.subject.text else []
         if not claim.subject.text:
-            ahead = [old.subject if old.relation in DATED else old.object for old in reversed(self._recent) if old.relation in DATED or old.planned]
+            ahead = [
+                old.subject if old.relation in DATED else old.object
+                for old in reversed(self._recent)
+                if old.relation in DATED or old.planned
+            ]
             nodes = [self.registry.nodes[id_] for id_ in ahead if id_]
         if not nodes and claim.subject.noun in _STEPS:  # "the opening has moved": of whatever is planned
             nodes = [self.registry.nodes[old.object] for old in reversed(self._recent) if old.planned and old.object]

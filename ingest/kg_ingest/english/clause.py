@@ -8,16 +8,49 @@ from typing import Any
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import Kind
 from kg_ingest.english.mentions import Discourse
-from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.syntax.frames import Frame
+from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.timing import Sense, dates, timing
 
 ANYONE = Mention()
 # The relations that only a person, or a pet, is the subject of.
 PERSONAL = frozenset(
-    "lives_in born_in comes_from grew_up_in works_at works_as on_team works_on led_by runs studies_at studies member_of speaks allergic_to has_condition takes diet hobby owns subscribes_to has_partner lives_with reports_to prefers likes dislikes drinks holds_position volunteers_at supports plays_for".split()
+    [
+        "lives_in",
+        "born_in",
+        "comes_from",
+        "grew_up_in",
+        "works_at",
+        "works_as",
+        "on_team",
+        "works_on",
+        "led_by",
+        "runs",
+        "studies_at",
+        "studies",
+        "member_of",
+        "speaks",
+        "allergic_to",
+        "has_condition",
+        "takes",
+        "diet",
+        "hobby",
+        "owns",
+        "subscribes_to",
+        "has_partner",
+        "lives_with",
+        "reports_to",
+        "prefers",
+        "likes",
+        "dislikes",
+        "drinks",
+        "holds_position",
+        "volunteers_at",
+        "supports",
+        "plays_for",
+    ]
 )
 _ALSO = frozenset({"also", "too", "as well", "on top of that", "on the side"})
 _FURTHER = frozenset({"second", "2nd", "third", "3rd", "another", "more", "extra", "side", "weekend", "evening"})
@@ -56,21 +89,45 @@ class Clause:
     def introduce(self) -> None:
         """A possessive later in the clause may point to its subject: "Ana moved with her son"."""
         for phrase in self.frame.subjects:
-            if phrase.is_name and phrase.bare and any(other.owner for other in self.frame.every_phrase()) and (mention := self.mention(phrase)):
+            if (
+                phrase.is_name
+                and phrase.bare
+                and any(other.owner for other in self.frame.every_phrase())
+                and (mention := self.mention(phrase))
+            ):
                 self.discourse.note(mention.model_copy(update={"type": mention.type or "person"}))
 
     def remember(self, claims: list[Claim]) -> None:
         """Note what pronouns may now point to. The subject comes last, as the likeliest."""
         frame = self.frame
-        if not frame.verb and not claims and len(frame.arguments) == 1 and frame.direct and frame.direct[0].is_name and frame.direct[0].bare:
+        if (
+            not frame.verb
+            and not claims
+            and len(frame.arguments) == 1
+            and frame.direct
+            and frame.direct[0].is_name
+            and frame.direct[0].bare
+        ):
             return  # "thanks, Mel"
-        typed = {m.text.lower(): m for claim in claims for m in (claim.subject, claim.object) if m and m.type not in ("", "value")}
+        typed = {
+            m.text.lower(): m
+            for claim in claims
+            for m in (claim.subject, claim.object)
+            if m and m.type not in ("", "value")
+        }
         denied_ = frame.after("not") + ([] if not frame.negated else [p for a in frame.arguments for p in a.phrases])
         for phrase in sorted(frame.every_phrase(), key=lambda phrase: phrase in frame.subjects):
-            for member in [*([phrase.owner] if phrase.owner else []), *phrase.expanded()] if phrase not in denied_ else ():
+            for member in (
+                [*([phrase.owner] if phrase.owner else []), *phrase.expanded()] if phrase not in denied_ else ()
+            ):
                 if not member.vague and not member.adjectival and (mention := self.mention(member)):
                     known = typed.get(mention.text.lower(), mention)
-                    acts = member in frame.subjects and not known.type and known.name and any(c.subject == known and c.relation in PERSONAL for c in claims)
+                    acts = (
+                        member in frame.subjects
+                        and not known.type
+                        and known.name
+                        and any(c.subject == known and c.relation in PERSONAL for c in claims)
+                    )
                     self.discourse.note(known.model_copy(update={"type": "person"}) if acts else known)
 
     @property
@@ -102,27 +159,54 @@ class Clause:
     def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
         return self.discourse.mention(phrase, expected)
 
-    def claim(self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
+    def claim(
+        self, subject: Mention, relation: str, value: Mention | None, sense: Sense = "state", **fields: Any
+    ) -> list[Claim]:
         """The claim, with the clause's aspect and dates; or none, if they leave nothing to say."""
         frame, entry = self.frame, self.catalogue.entry(relation)
-        if relation == "takes" and (subject.link == "has_contact" or subject.type == "occupation"):  # a doctor changes the patient's medicine
+        if relation == "takes" and (
+            subject.link == "has_contact" or subject.type == "occupation"
+        ):  # a doctor changes the patient's medicine
             subject = SPEAKER
         when = timing(frame, sense, self.now)
         if when is None:
             return []
-        defaults = {"kind": entry.kind, "importance": entry.importance, "confidence": 0.6 if frame.adverbs & _HEDGES or (frame.opener == "that" and frame.previous and frame.previous.verb in ("think", "believe", "suspect", "reckon")) else 0.9 if frame.verb else 0.8, "also": self._adds(), "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (), "span": (frame.start, frame.end)}
+        defaults = {
+            "kind": entry.kind,
+            "importance": entry.importance,
+            "confidence": 0.6
+            if frame.adverbs & _HEDGES
+            or (
+                frame.opener == "that"
+                and frame.previous
+                and frame.previous.verb in ("think", "believe", "suspect", "reckon")
+            )
+            else 0.9
+            if frame.verb
+            else 0.8,
+            "also": self._adds(),
+            "cues": (frame.verb,) if frame.verb and frame.verb != "be" else (),
+            "span": (frame.start, frame.end),
+        }
         return [Claim(subject=subject, relation=relation, object=value, **{**defaults, **when, **fields})]
 
     def _adds(self) -> bool:
         """Whether the value is one more, beside those that hold."""
         frame = self.frame
         beside = frame.gapped and frame.opener == "and" and frame.tense == "present" and not dates(frame)
-        further = any(phrase.head in ("job", "gig") and not _FURTHER.isdisjoint({phrase.determiner, *phrase.lowers}) for phrase in frame.every_phrase())
+        further = any(
+            phrase.head in ("job", "gig") and not _FURTHER.isdisjoint({phrase.determiner, *phrase.lowers})
+            for phrase in frame.every_phrase()
+        )
         last = frame.previous
-        further = further or bool(last and not frame.verb and any(not _FURTHER.isdisjoint({p.determiner, *p.lowers}) for p in last.direct))
+        further = further or bool(
+            last and not frame.verb and any(not _FURTHER.isdisjoint({p.determiner, *p.lowers}) for p in last.direct)
+        )
         return bool(frame.adverbs & _ALSO) or beside or further
 
-    def of_kind(self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any) -> list[Claim]:
+    def of_kind(
+        self, subject: Mention, kind: Kind, value: Mention | None, sense: Sense = "state", **fields: Any
+    ) -> list[Claim]:
         """A claim on the timeline where things of this kind belong."""
         if kind.type == "pet" and value:
             value, fields = value.model_copy(update={"owner": subject}), {"label": value.noun, **fields}

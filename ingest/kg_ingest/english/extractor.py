@@ -9,19 +9,35 @@ from pathlib import Path
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
-from kg_ingest.english import attributes, changes, corrections, ellipsis, events, traits
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.frames import frames
 from kg_ingest.english.idioms import normalise
-from kg_ingest.english.instructions import read_instruction
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.mentions import Discourse
-from kg_ingest.english.phrases import chunks
-from kg_ingest.english.phrasings import Phrasings
-from kg_ingest.english.presupposed import read_presupposed
-from kg_ingest.english.stance import Stance
-from kg_ingest.english.statements import Statements
-from kg_ingest.english.tagging import Tagger, is_ordinary
+from kg_ingest.english.readers.attributes import read_attribute
+from kg_ingest.english.readers.corrections import adjust, read_bare_correction, settle_story
+from kg_ingest.english.readers.ellipsis import (
+    read_bare_name,
+    read_date_alone,
+    read_next_step,
+    read_other_value,
+    share_dates,
+    side_by_side,
+)
+from kg_ingest.english.readers.endings import read_ending
+from kg_ingest.english.readers.events import read_appointment, read_life_event, read_open, read_trip
+from kg_ingest.english.readers.having import read_having
+from kg_ingest.english.readers.instructions import read_instruction
+from kg_ingest.english.readers.pastimes import ACTIVITY_VERBS, read_liking, read_pastime
+from kg_ingest.english.readers.phrasings import Phrasings
+from kg_ingest.english.readers.presupposed import read_presupposed
+from kg_ingest.english.readers.statements import Statements
+from kg_ingest.english.readers.switches import read_handover, read_switch
+from kg_ingest.english.readers.traits import read_trait
+from kg_ingest.english.syntax.chunking import chunks
+from kg_ingest.english.syntax.clauses import frames
+from kg_ingest.english.syntax.dictionary import is_ordinary
+from kg_ingest.english.syntax.stance import Stance
+from kg_ingest.english.syntax.tagging import Tagger
 from kg_ingest.english.tokens import Word, sentences
 from kg_ingest.extractor import Extraction, Turn
 
@@ -29,7 +45,9 @@ from kg_ingest.extractor import Extraction, Turn
 MAX_SENTENCE_WORDS = 120
 # Other short words, "is" and "in" among them, are as common in other languages.
 _SHORT_WORDS = frozenset({"i", "my", "to", "on", "at", "of", "we", "it", "he", "be", "by", "up"})
-_FORGET = re.compile(r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$")
+_FORGET = re.compile(
+    r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$"
+)
 _ABOUT_MEMORY = re.compile(r"(?i)\b(my|me|i|that|this|everything)\b")
 
 
@@ -40,27 +58,27 @@ class EnglishExtractor:
         self._catalogue = catalogue
         self._phrasings, self._statements = Phrasings(catalogue), Statements(catalogue)
         verbs = {*self._phrasings.by_verb, *(phrase.split()[0] for name, listed in VERBS.items() for phrase in listed)}
-        self._tagger = Tagger(pipeline or spacy_pipeline(cache), verbs | changes.ACTIVITY_VERBS | {"call", "marry", "meet"})
+        self._tagger = Tagger(pipeline or spacy_pipeline(cache), verbs | ACTIVITY_VERBS | {"call", "marry", "meet"})
         # The first reader that makes something of a clause has it.
         self._readers: list[Callable[[Clause], list[Claim]]] = [
-            corrections.read_bare_correction,
-            events.read_life_event,
-            ellipsis.read_date_alone,
-            ellipsis.read_bare_name,
-            ellipsis.read_other_value,
-            changes.read_handover,
-            changes.read_switch,
-            attributes.read_attribute,
-            changes.read_liking,
-            changes.read_pastime,
+            read_bare_correction,
+            read_life_event,
+            read_date_alone,
+            read_bare_name,
+            read_other_value,
+            read_handover,
+            read_switch,
+            read_attribute,
+            read_liking,
+            read_pastime,
             self._phrasings.read,
-            ellipsis.read_next_step,
-            changes.read_having,
-            changes.read_ending,
-            events.read_trip,
-            events.read_appointment,
-            events.read_open,
-            traits.read_trait,
+            read_next_step,
+            read_having,
+            read_ending,
+            read_trip,
+            read_appointment,
+            read_open,
+            read_trait,
         ]
 
     def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
@@ -96,11 +114,13 @@ class EnglishExtractor:
             words = [word.lower for word in sentence]
             first = len(discourse.claims)
             for frame in clauses:
-                clause = Clause(frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting)
+                clause = Clause(
+                    frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting
+                )
                 new = self._clause(clause)
                 discourse.claims += new
-            discourse.claims[first:] = ellipsis.side_by_side(ellipsis.share_dates(discourse.claims[first:]))
-        return corrections.settle_story(discourse.claims[told:])
+            discourse.claims[first:] = side_by_side(share_dates(discourse.claims[first:]))
+        return settle_story(discourse.claims[told:])
 
     def _clause(self, clause: Clause) -> list[Claim]:
         frame = clause.frame
@@ -110,10 +130,20 @@ class EnglishExtractor:
         clause.introduce()
         claims = read_instruction(clause)
         if not claims and frame.asserted:
-            claims = corrections.adjust(next((found for read in self._readers if (found := read(clause))), []), clause)
-        told = {(claim.relation, claim.object.text.lower()) for claim in claims if claim.object and claim.aspect is not Aspect.ENDED}
+            claims = adjust(next((found for read in self._readers if (found := read(clause))), []), clause)
+        told = {
+            (claim.relation, claim.object.text.lower())
+            for claim in claims
+            if claim.object and claim.aspect is not Aspect.ENDED
+        }
         slots = {(claim.relation, claim.subject) for claim in claims}
-        granted = [claim for claim in read_presupposed(clause) if claim.object and (claim.relation, claim.object.text.lower()) not in told and (claim.object.name or (claim.relation, claim.subject) not in slots)]
+        granted = [
+            claim
+            for claim in read_presupposed(clause)
+            if claim.object
+            and (claim.relation, claim.object.text.lower()) not in told
+            and (claim.object.name or (claim.relation, claim.subject) not in slots)
+        ]
         clause.remember([*granted, *claims])
         return [*granted, *claims]
 
@@ -133,7 +163,11 @@ def _is_nobodys(clause: Clause) -> bool:
 def _is_english(sentence: list[Word]) -> bool:
     """A sentence is foreign if another language's small words outnumber English ones, or hardly a word is known."""
     plain = [word.lower for word in sentence if word.lower[:1].isalpha() and not word.time]
-    known = sum(is_ordinary(word) and (len(word) > 2 or word in _SHORT_WORDS) for word in plain if word not in CLASSES["foreign"])
+    known = sum(
+        is_ordinary(word) and (len(word) > 2 or word in _SHORT_WORDS)
+        for word in plain
+        if word not in CLASSES["foreign"]
+    )
     foreign = sum(word in CLASSES["foreign"] for word in plain)
     typed_small = sum(not word.text[:1].isupper() for word in sentence if word.lower[:1].isalpha())
     return not (foreign > known or (typed_small > 5 and known < 0.2 * typed_small))

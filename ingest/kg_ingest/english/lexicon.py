@@ -57,15 +57,41 @@ VERBS = {name: frozenset(items(listing)) for name, listing in _english["verbs"].
 IRREGULAR = {pair.split()[0]: pair.split()[1] for pair in items(_english["irregular"]["forms"])}
 ACCOUNTS = frozenset({"account", "plan", "subscription", "membership", "card", "contract", "order"})
 DERIVED_ROLES: dict[str, list[str]] = _roles["derived"]
-NUMBERS = {word: value for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())}
+NUMBERS = {
+    word: value
+    for value, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+    )
+}
 
-KINDS = {name: Kind(name, table.get("type", ""), table.get("relation", ""), table.get("scope", ""), table.get("brands", False), items(table["nouns"]), frozenset(items(table.get("members", ""))), frozenset(items(table.get("rare", ""))), items(table.get("endings", ""))) for name, table in load("kinds").items()}
+KINDS = {
+    name: Kind(
+        name,
+        table.get("type", ""),
+        table.get("relation", ""),
+        table.get("scope", ""),
+        table.get("brands", False),
+        items(table["nouns"]),
+        frozenset(items(table.get("members", ""))),
+        frozenset(items(table.get("rare", ""))),
+        items(table.get("endings", "")),
+    )
+    for name, table in load("kinds").items()
+}
 TOPICS = [kind for kind in KINDS.values() if kind.relation == "instruction"]
 _THINGS = [kind for kind in reversed(KINDS.values()) if kind not in TOPICS]  # reversed, so that the first listed wins
 MEMBERS = {member: kind for kind in _THINGS for member in kind.members}
 RARE = {member: kind for kind in _THINGS for member in kind.rare}
-KIND_NOUNS = {noun: kind for kind in _THINGS for noun in kind.nouns} | {kind.nouns[0]: kind for kind in _THINGS} | {"bike": KINDS["bicycle"]}
-ROLES = {word: Role(name, table["link"], table.get("sex", ""), items(table.get("is", ""))) for name, table in _roles["roles"].items() for word in (name, *items(table.get("words", "")))}
+KIND_NOUNS = (
+    {noun: kind for kind in _THINGS for noun in kind.nouns}
+    | {kind.nouns[0]: kind for kind in _THINGS}
+    | {"bike": KINDS["bicycle"]}
+)
+ROLES = {
+    word: Role(name, table["link"], table.get("sex", ""), items(table.get("is", "")))
+    for name, table in _roles["roles"].items()
+    for word in (name, *items(table.get("words", "")))
+}
 
 _SYNONYMS: dict[str, set[str]] = {}
 for _group in _english["synonyms"]["groups"]:
@@ -76,11 +102,21 @@ for _group in _english["synonyms"]["groups"]:
 
 def _forms(verb: str) -> list[str]:
     """The base form, and those with -s, -ed and -ing. Irregular pasts are looked up; the rest need only be regular."""
-    doubled = verb + verb[-1] if verb in ("quit", "split", "get", "put", "shut", "drop", "stop", "flog", "snag", "up", "pop") else verb
+    doubled = (
+        verb + verb[-1]
+        if verb in ("quit", "split", "get", "put", "shut", "drop", "stop", "flog", "snag", "up", "pop")
+        else verb
+    )
     bare = verb.removesuffix("e") if verb not in ("die", "tie") else verb[0] + "y"
     past = verb[:-1] + "ied" if verb == "marry" else (doubled if doubled != verb else verb.removesuffix("e")) + "ed"
-    past = verb if verb in ("quit", "split", "put", "shut") else next((f for f, base in IRREGULAR.items() if base == verb), past)
-    third = {"have": "has", "marry": "marries"}.get(verb, verb + ("es" if verb.endswith(("s", "sh", "ch", "o")) else "s"))
+    past = (
+        verb
+        if verb in ("quit", "split", "put", "shut")
+        else next((f for f, base in IRREGULAR.items() if base == verb), past)
+    )
+    third = {"have": "has", "marry": "marries"}.get(
+        verb, verb + ("es" if verb.endswith(("s", "sh", "ch", "o")) else "s")
+    )
     return [verb, third, past, (doubled if doubled != verb else bare) + "ing"]
 
 
@@ -91,7 +127,10 @@ def _idioms() -> Iterator[tuple[tuple[str, ...], list[str]]]:
             yield tuple(idiom), plain
             continue
         verb = idiom[0].strip("{}")
-        said = [*enumerate(_forms(verb)), *((2, form) for form, base in IRREGULAR.items() if base == verb and form != "has")]
+        said = [
+            *enumerate(_forms(verb)),
+            *((2, form) for form, base in IRREGULAR.items() if base == verb and form != "has"),
+        ]
         for place, form in said:
             yield (form, *idiom[1:]), [_forms(word[1:-1])[place] if word[0] == "{" else word for word in plain]
 

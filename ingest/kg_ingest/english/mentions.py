@@ -3,8 +3,19 @@
 from __future__ import annotations
 
 from kg_ingest.claims import SPEAKER, Claim, Mention
-from kg_ingest.english.lexicon import ACCOUNTS, CLASSES, RARE, ROLES, Kind, Role, kind_named, kind_of, kind_of_member, role_of
-from kg_ingest.english.phrases import Phrase, spelled
+from kg_ingest.english.lexicon import (
+    ACCOUNTS,
+    CLASSES,
+    RARE,
+    ROLES,
+    Kind,
+    Role,
+    kind_named,
+    kind_of,
+    kind_of_member,
+    role_of,
+)
+from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.tokens import Word
 
 FIRST_PERSON = frozenset({"i", "me", "my", "myself", "we", "us", "our", "ourselves", "mine", "ours"})
@@ -33,7 +44,11 @@ def split_role(phrase: Phrase) -> tuple[Role, list[Word]] | None:
                 if role.name == "manager" and qualifier and qualifier[-1] not in ("direct", "line"):
                     break
                 if role.name == "supplier" and qualifier:
-                    return None if kind_named(f"{qualifier[-1]} supplier") else (Role(f"{qualifier[-1]} supplier", "has_contact"), name)
+                    return (
+                        None
+                        if kind_named(f"{qualifier[-1]} supplier")
+                        else (Role(f"{qualifier[-1]} supplier", "has_contact"), name)
+                    )
                 if role.name == "partner" and qualifier:
                     return Role(f"{qualifier[-1]} partner", "has_contact"), name
                 return role, name
@@ -59,7 +74,11 @@ def split_pet(phrase: Phrase) -> tuple[Kind, list[Word], list[Word]] | None:
     words = phrase.core
     for end in range(len(words), 0, -1):
         kind = kind_of([word.lower for word in words[:end]])
-        if kind and kind.type == "pet" and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]]):
+        if (
+            kind
+            and kind.type == "pet"
+            and kind_of([words[end - 1].lower] if end == 1 else [w.lower for w in words[end - 2 : end]])
+        ):
             name = words[end:]
             unnamed = any(word.lemma in CLASSES["pet_compound"] or word.lemma != word.lower for word in name)
             if len(name) > 2 or unnamed or (name and not name[0].name and (len(name) > 1 or not phrase.owner)):
@@ -104,7 +123,9 @@ class Discourse:
 
     def name_before(self, other: Mention | None) -> Mention | None:
         """The name spoken of last in this message, other than that one."""
-        named = [m for m in reversed(self._recent) if m.name and m.type not in ("person", "pet") and m in self._in_message]
+        named = [
+            m for m in reversed(self._recent) if m.name and m.type not in ("person", "pet") and m in self._in_message
+        ]
         return next((m for m in named if other is None or m.name.lower() != other.name.lower()), None)
 
     def begin_message(self) -> None:
@@ -113,7 +134,11 @@ class Discourse:
     def partners_of(self, person: Mention | None) -> list[Mention | None]:
         """The other half of "they"."""
         for claim in reversed(self.claims if person else ()):
-            pair = [claim.subject, claim.object] if claim.relation == "has_partner" and claim.object and not claim.subject.speaker else []
+            pair = (
+                [claim.subject, claim.object]
+                if claim.relation == "has_partner" and claim.object and not claim.subject.speaker
+                else []
+            )
             if person and person.text in [one.text for one in pair if one]:
                 return [one for one in pair if one and one.text != person.text]
         return []
@@ -123,13 +148,22 @@ class Discourse:
 
     def unnamed(self) -> Mention | None:
         """The pet or the person just spoken of who has no name yet."""
-        return next((m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person", "organization") and not m.name), None)
+        return next(
+            (m for m in reversed(self._recent[-3:]) if m.type in ("pet", "person", "organization") and not m.name), None
+        )
 
     def nouns(self) -> list[str]:
         return [known.text for known in self._recent[-3:]]
 
     def latest(self, *types: str) -> Mention | None:
-        return next((known for known in reversed(self._recent) if known.type in types and (known.name or known.type != "organization")), None)
+        return next(
+            (
+                known
+                for known in reversed(self._recent)
+                if known.type in types and (known.name or known.type != "organization")
+            ),
+            None,
+        )
 
     def named(self, old: Mention, name: str) -> Mention:
         """From here on, pronouns for `old` carry the name."""
@@ -159,7 +193,9 @@ class Discourse:
         return found.model_copy(update={"definite": True}) if found else None
 
     def _described(self, phrase: Phrase, expected: str) -> Mention | None:
-        if phrase.lowers == ["user"] and phrase.determiner in ("", "the") and not phrase.owner:  # as other memories write
+        if (
+            phrase.lowers == ["user"] and phrase.determiner in ("", "the") and not phrase.owner
+        ):  # as other memories write
             return SPEAKER
         owner = self.mention(phrase.owner) if phrase.owner else None
         if phrase.owner and owner is None:
@@ -180,23 +216,45 @@ class Discourse:
             self._sexes[person] = sex
             return person
         for word, where in phrase.attached if phrase.is_name and len(phrase.words) == 1 else ():
-            if word == "from" and not where.is_name and where.head not in ("work", "office", "team", "door"):  # "Priya from my book club"
-                return self._person(phrase, Role("friend", "has_friend", wider=(spelled(where.words),)), phrase.words, None, False)
-            if met := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(where.head):
+            if (
+                word == "from" and not where.is_name and where.head not in ("work", "office", "team", "door")
+            ):  # "Priya from my book club"
+                return self._person(
+                    phrase, Role("friend", "has_friend", wider=(spelled(where.words),)), phrase.words, None, False
+                )
+            if met := {"work": "colleague", "office": "colleague", "team": "colleague", "door": "neighbour"}.get(
+                where.head
+            ):
                 return self._person(phrase, ROLES[met], phrase.words, None, True)
-        species = phrase.bare and phrase.plural and not phrase.count and not phrase.members and expected != "pet"  # "I like dogs"
+        species = (
+            phrase.bare and phrase.plural and not phrase.count and not phrase.members and expected != "pet"
+        )  # "I like dogs"
         if expected in ("", "pet", "person") and not species and (pet := split_pet(phrase)):
             kind, noun, name = pet
             called = name or (phrase.alias.words if phrase.alias else [])
             said = " ".join(word.lemma for word in noun)
             wider = kind.nouns[0], "pet"
-            return Mention(name=proper(called), noun=said, wider=wider, type="pet", owner=owner or SPEAKER, link="has_pet", definite=definite)
+            return Mention(
+                name=proper(called),
+                noun=said,
+                wider=wider,
+                type="pet",
+                owner=owner or SPEAKER,
+                link="has_pet",
+                definite=definite,
+            )
         return self._thing(phrase, expected, owner, definite)
 
     def _member(self, phrase: Phrase, group: Phrase) -> Mention | None:
         """One of a list takes its noun and its owner from the list's heading."""
         whole = self._described(group, "pet" if split_pet(group) else "")
-        if whole is None or split_role(phrase) or split_pet(phrase) or (phrase.kind is not group.kind) or not phrase.bare:
+        if (
+            whole is None
+            or split_role(phrase)
+            or split_pet(phrase)
+            or (phrase.kind is not group.kind)
+            or not phrase.bare
+        ):
             return None
         if whole.type in ("person", "pet", "project", "organization"):
             return whole.model_copy(update={"name": proper(phrase.words), "definite": False})
@@ -204,15 +262,29 @@ class Discourse:
 
     def _person(self, phrase: Phrase, role: Role, name: list[Word], owner: Mention | None, definite: bool) -> Mention:
         called = name or (phrase.alias.words if phrase.alias else [])
-        mention = Mention(name=proper(called), noun=role.name, wider=role.wider, type="person", owner=owner or SPEAKER, link=role.link, definite=definite)
-        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = "plural" if phrase.plural else role.sex
+        mention = Mention(
+            name=proper(called),
+            noun=role.name,
+            wider=role.wider,
+            type="person",
+            owner=owner or SPEAKER,
+            link=role.link,
+            definite=definite,
+        )
+        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = (
+            "plural" if phrase.plural else role.sex
+        )
         return mention
 
     def _thing(self, phrase: Phrase, expected: str, owner: Mention | None, definite: bool) -> Mention:
         words, kind = phrase.core, phrase.kind
         noun: list[Word] = []
         if phrase.alias:
-            noun, words, kind = ([] if phrase.words[-1].lemma in CLASSES["vague"] else words, phrase.alias.core, kind or phrase.alias.kind)
+            noun, words, kind = (
+                [] if phrase.words[-1].lemma in CLASSES["vague"] else words,
+                phrase.alias.core,
+                kind or phrase.alias.kind,
+            )
         rare = RARE.get(words[0].lower)
         kind = rare if rare and rare.type == expected and (kind is None or kind.type != expected) else kind
         if kind and expected and _ENTITY_TYPES.get(kind.type, kind.type) != expected:
@@ -223,23 +295,98 @@ class Discourse:
         if kind and kind.brands and len(words) > 1 and words[-1].lemma in ACCOUNTS:
             words = words[:-1]
         if kind and kind.brands and not (generic and not any(word.name for word in words)):
-            first = next((n for n, word in enumerate(words) if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind), 0)
-            name = words[first:-1] if generic and len(words) - first > 1 and words[-1].lower in kind.nouns and not kind_of_member(" ".join(w.lower for w in words[first:])) else words[first:]
+            first = next(
+                (
+                    n
+                    for n, word in enumerate(words)
+                    if word.name or word.lower in RARE or kind_of([w.lower for w in words[n : n + 2]]) is kind
+                ),
+                0,
+            )
+            name = (
+                words[first:-1]
+                if generic
+                and len(words) - first > 1
+                and words[-1].lower in kind.nouns
+                and not kind_of_member(" ".join(w.lower for w in words[first:]))
+                else words[first:]
+            )
             said = spelled(noun).lower() or (words[-1].lower if len(name) < len(words) - first else kind.nouns[0])
             cased = not name[0].text.islower()
-            cut = next((n for n, word in enumerate(name) if n and not word.name and word.tag != "CD" and (cased or word.lower.endswith(("ing", "ed")))), None)
-            return Mention(name=spelled(name[:cut]), noun=said, wider=wider, type=type_, owner=owner if not definite else None, definite=definite)
-        if type_ in ("team", "project") and len(words) > 1 and not phrase.indefinite and (generic or words[0].lower in ("project", "team")):
-            name = words[1:] if words[0].lower in ("project", "team") else words[:-1] if words[-1].lower in ("project", "team", "squad") else words
+            cut = next(
+                (
+                    n
+                    for n, word in enumerate(name)
+                    if n and not word.name and word.tag != "CD" and (cased or word.lower.endswith(("ing", "ed")))
+                ),
+                None,
+            )
+            return Mention(
+                name=spelled(name[:cut]),
+                noun=said,
+                wider=wider,
+                type=type_,
+                owner=owner if not definite else None,
+                definite=definite,
+            )
+        if (
+            type_ in ("team", "project")
+            and len(words) > 1
+            and not phrase.indefinite
+            and (generic or words[0].lower in ("project", "team"))
+        ):
+            name = (
+                words[1:]
+                if words[0].lower in ("project", "team")
+                else words[:-1]
+                if words[-1].lower in ("project", "team", "squad")
+                else words
+            )
             return Mention(name=proper(name), noun=type_, type=type_, definite=definite)
-        common = type_ in ("occupation", "position", "diet", "hobby", "condition", "allergen", "subject", "drink", "habit", "occasion", "medicine")
-        numbered = len(words) == 2 and words[0].tag.startswith("NN") and words[1].tag == "CD" and phrase.bare  # "Locker 17"
-        named = numbered or bool(phrase.alias) or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare)) or (type_ in _PROPER_TYPES and phrase.bare and not generic and not phrase.plural or type_ in ("organization", "project") and phrase.bare and not generic and words[0].text.islower() and type_ == expected)
+        common = type_ in (
+            "occupation",
+            "position",
+            "diet",
+            "hobby",
+            "condition",
+            "allergen",
+            "subject",
+            "drink",
+            "habit",
+            "occasion",
+            "medicine",
+        )
+        numbered = (
+            len(words) == 2 and words[0].tag.startswith("NN") and words[1].tag == "CD" and phrase.bare
+        )  # "Locker 17"
+        named = (
+            numbered
+            or bool(phrase.alias)
+            or (words[0].name and (words[-1].name or words[-1].tag == "CD" or phrase.bare))
+            or (
+                (type_ in _PROPER_TYPES and phrase.bare and not generic and not phrase.plural)
+                or (
+                    type_ in ("organization", "project")
+                    and phrase.bare
+                    and not generic
+                    and words[0].text.islower()
+                    and type_ == expected
+                )
+            )
+        )
         if named and not common:
             text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
             return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)
-        text = spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()
-        return Mention(noun=text, wider=wider, type=type_, owner=None if common else owner, definite=definite and not (common and phrase.bare))
+        text = (
+            spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()
+        )
+        return Mention(
+            noun=text,
+            wider=wider,
+            type=type_,
+            owner=None if common else owner,
+            definite=definite and not (common and phrase.bare),
+        )
 
 
 def _guess_type(phrase: Phrase) -> str:

@@ -22,14 +22,36 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Somebody else's words, code, and a note in square brackets.
-_QUOTED = re.compile(r"""```.{0,5000}?```|"[^"\n]{1,1000}"|“[^”\n]{1,1000}”|(?<![\w'])'[^\n]{1,300}?'(?!\w)|\[[^\]\n]{1,500}\]""", re.S)
+_QUOTED = re.compile(
+    r"""```.{0,5000}?```|"[^"\n]{1,1000}"|“[^”\n]{1,1000}”|(?<![\w'])'[^\n]{1,300}?'(?!\w)|\[[^\]\n]{1,500}\]""", re.S
+)
 # Shown to the date reader in plainer words of the same length, so that offsets hold.
 _CHAT_LINKS = re.compile(r"(?<= )(?:n|right up to|all the way to|right through to)(?= )")
 _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s", "n't": "not"}
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "am"}
 _BREAKS = {",": ",", ";": ";", ":": ":", "(": "(", ")": ")", "-": ";", "–": ";", "—": ";", "|": ";", "…": ";", "/": ","}
 _PHRASES = {phrase for name in ("filler", "adverb") for phrase in CLASSES[name] if " " in phrase}
-_VERB_STEMS = {stem(phrase.split()[0]) for listed in VERBS.values() for phrase in listed} | set(map(stem, ("work", "live", "play", "study", "rent", "pay", "ride", "use", "date", "teach", "run", "eat", "drink", "learn")))
+_VERB_STEMS = {stem(phrase.split()[0]) for listed in VERBS.values() for phrase in listed} | set(
+    map(
+        stem,
+        (
+            "work",
+            "live",
+            "play",
+            "study",
+            "rent",
+            "pay",
+            "ride",
+            "use",
+            "date",
+            "teach",
+            "run",
+            "eat",
+            "drink",
+            "learn",
+        ),
+    )
+)
 _LONGEST_PHRASE = max(len(phrase.split()) for phrase in _PHRASES)
 
 
@@ -110,7 +132,13 @@ def _plain_words(text: str, start: int, end: int) -> Iterator[Word]:
         elif lower in SPELLINGS and not (len(typed) == 1 and typed.isupper()):
             parts = SPELLINGS[lower].split()
             yield from (Word(part, part, *span) for part in parts)
-        elif len(lower) > 3 and lower.endswith("in") and typed[1:].islower() and lower != "begin" and stem(lower + "g") in _VERB_STEMS:
+        elif (
+            len(lower) > 3
+            and lower.endswith("in")
+            and typed[1:].islower()
+            and lower != "begin"
+            and stem(lower + "g") in _VERB_STEMS
+        ):
             yield Word(lower + "g", lower + "g", *span)  # "workin"
         elif typed == "'" and text[span[0] - 1 : span[0]] == "s":
             yield Word(typed, "'s", *span)

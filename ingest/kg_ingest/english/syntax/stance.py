@@ -5,11 +5,25 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from kg_ingest.english.frames import Frame
 from kg_ingest.english.lexicon import CLASSES, VERBS
+from kg_ingest.english.syntax.frames import Frame
 from kg_ingest.english.tokens import Word
 
-_UNREAL = frozenset({"hopefully", "ideally", "basically", "nearly", "almost", "maybe", "perhaps", "possibly", "practically", "one day", "someday"})
+_UNREAL = frozenset(
+    {
+        "hopefully",
+        "ideally",
+        "basically",
+        "nearly",
+        "almost",
+        "maybe",
+        "perhaps",
+        "possibly",
+        "practically",
+        "one day",
+        "someday",
+    }
+)
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
@@ -19,8 +33,12 @@ _FICTION = re.compile(
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
 _CASTING = re.compile(r"(?i)\byou(?: be|'ll be| play) (?:the|a|an|my)\b")
-_REALITY = re.compile(r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b")
-_JOKE = re.compile(r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)")
+_REALITY = re.compile(
+    r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b"
+)
+_JOKE = re.compile(
+    r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)"
+)
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
     r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|flipped the|wait no|no wait|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
@@ -56,9 +74,12 @@ class Stance:
                 frame.end > made_up_from
                 or reported
                 or frame.question
-                or frame.opener in ("if", "unless", "whether", "or")
-                and bool(frame.verb)
-                or (frame.opener in ("once", "when", "until", "before", "after", "whenever") and frame.tense == "present" and not frame.dependent)
+                or (frame.opener in ("if", "unless", "whether", "or") and bool(frame.verb))
+                or (
+                    frame.opener in ("once", "when", "until", "before", "after", "whenever")
+                    and frame.tense == "present"
+                    and not frame.dependent
+                )
                 or (conditional and (frame.tense == "future" or _follows_if(frame)))
                 or not _is_indicative(frame)
                 or _is_request(frame)
@@ -66,7 +87,10 @@ class Stance:
             )
             frame.made_up = frame.end > made_up_from or (reported and not self.correcting)
             frame.asserted = not unreal and (frame.asserted or not frame.gapped)
-            if frame.previous and (frame.gapped or (frame.opener == "and" and frame.subjects is frame.previous.subjects and frame.form in ("VB", "VBG"))):
+            if frame.previous and (
+                frame.gapped
+                or (frame.opener == "and" and frame.subjects is frame.previous.subjects and frame.form in ("VB", "VBG"))
+            ):
                 frame.asserted = frame.asserted and frame.previous.asserted
             reported = reported or _frames_what_follows(frame, frames)
 
@@ -88,7 +112,11 @@ class Stance:
 
 
 def _is_request(frame: Frame) -> bool:
-    changes = frame.verb in ("change", "update", "set", "switch", "make", "move") and bool(frame.direct) and not frame.direct[0].determiner
+    changes = (
+        frame.verb in ("change", "update", "set", "switch", "make", "move")
+        and bool(frame.direct)
+        and not frame.direct[0].determiner
+    )
     changes = changes or (frame.verb in ("add", "go") and bool(frame.after("to")))
     return frame.imperative and not changes and (frame.verb in VERBS["request"] or "please" in frame.adverbs)
 
@@ -105,15 +133,37 @@ def _follows_if(frame: Frame) -> bool:
 def _is_indicative(frame: Frame) -> bool:
     if frame.verb == "be" and frame.outer[-1:] in (["mean"], ["suppose"], ["be supposed"]) and frame.times:
         return True  # "it was meant to be on Friday" is its first date
-    if frame.modal == "should" and frame.verb == "be" and frame.subjects and frame.subjects[0].pronoun in ("it", "that"):
+    if (
+        frame.modal == "should"
+        and frame.verb == "be"
+        and frame.subjects
+        and frame.subjects[0].pronoun in ("it", "that")
+    ):
         return True  # "it should be 1923"
-    if frame.modal and not (frame.modal == "can" and (frame.negated and not frame.question and frame.verb not in VERBS["idle"] or frame.verb in ("speak", "stand", "play", "eat", "bear"))):
+    if frame.modal and not (
+        frame.modal == "can"
+        and (
+            (frame.negated and not frame.question and frame.verb not in VERBS["idle"])
+            or frame.verb in ("speak", "stand", "play", "eat", "bear")
+        )
+    ):
         return False
     if frame.adverbs & _UNREAL or frame.opener == "to":
         return False
-    if frame.tense == "past" and frame.outer and frame.outer[0] in ("go", "be supposed", "suppose", "mean") and frame.progressive:
+    if (
+        frame.tense == "past"
+        and frame.outer
+        and frame.outer[0] in ("go", "be supposed", "suppose", "mean")
+        and frame.progressive
+    ):
         return False  # "I was going to"
-    known = VERBS["start"] | VERBS["stop"] | VERBS["continue"] | VERBS["plan"] | {"learn", "use", "be back", "love", "like", "enjoy", "hate", "prefer"}
+    known = (
+        VERBS["start"]
+        | VERBS["stop"]
+        | VERBS["continue"]
+        | VERBS["plan"]
+        | {"learn", "use", "be back", "love", "like", "enjoy", "hate", "prefer"}
+    )
     obliged = "have" in frame.outer and frame.tense != "past"
     return all(verb in known or verb.removesuffix(" to") in known for verb in frame.outer) and not obliged
 
@@ -123,16 +173,25 @@ def _frames_what_follows(frame: Frame, frames: list[Frame]) -> bool:
     following = next((other for other in frames if other.previous is frame), None)
     if following is None or following.opener not in ("that", ":"):
         return False
-    if frame.verb in VERBS["imagine"] or (not frame.asserted and not frame.question and frame.verb in VERBS["report"] and frame.modal not in ("should", "must")):
+    if frame.verb in VERBS["imagine"] or (
+        not frame.asserted
+        and not frame.question
+        and frame.verb in VERBS["report"]
+        and frame.modal not in ("should", "must")
+    ):
         return True
     if frame.verb not in VERBS["report"]:
         return False
     own = not frame.subjects or frame.subjects[0].pronoun in ("i", "we")
-    if own and ((frame.verb == "think" and following.tense == "future") or frame.has("like")):  # "I think I'll", "I feel like I'm"
+    if own and (
+        (frame.verb == "think" and following.tense == "future") or frame.has("like")
+    ):  # "I think I'll", "I feel like I'm"
         return True
     if own:  # "I told you X" and "I thought X" bring X up in order to take it back
         never_told = frame.negated and frame.verb in ("mention", "tell", "say")
-        return not never_told and (frame.negated or frame.verb in ("guess", "swear") or frame.tense == "past" or frame.perfect)
+        return not never_told and (
+            frame.negated or frame.verb in ("guess", "swear") or frame.tense == "past" or frame.perfect
+        )
     about_speaker = not following.subjects or following.subjects[0].pronoun in ("i", "we")
     authority = frame.subjects[0].head in ("doctor", "doc", "gp", "allergist", "test", "vet", "specialist")
     return about_speaker and not authority
@@ -145,12 +204,35 @@ def _mark_questions(sentence: list[Word], frames: list[Frame]) -> None:
     for frame in frames:
         place = by_start.get(frame.start, 0)
         first, second = sentence[place], sentence[min(place + 1, len(sentence) - 1)]
-        helper = first.tag == "MD" or first.lower in ("do", "does", "did", "is", "are", "was", "were", "am", "have", "has", "'s")
-        inverted = helper and (second.lower in ("i", "you", "we", "he", "she", "it", "they", "there", "that", "this") or (second.tag == "PRP$" and first.lower not in ("have", "did")))
+        helper = first.tag == "MD" or first.lower in (
+            "do",
+            "does",
+            "did",
+            "is",
+            "are",
+            "was",
+            "were",
+            "am",
+            "have",
+            "has",
+            "'s",
+        )
+        inverted = helper and (
+            second.lower in ("i", "you", "we", "he", "she", "it", "they", "there", "that", "this")
+            or (second.tag == "PRP$" and first.lower not in ("have", "did"))
+        )
         relative = frame.previous is not None and (sentence[-1].lower != "?" or (not inverted and bool(frame.subjects)))
         relative = relative and not (helper and frame.opener in ("where", "when"))
-        wh = frame.opener in _ASKING or (frame.opener in CLASSES["wh"] and (inverted or not relative) and (frame.opener != "when" or inverted or not frame.subjects))
-        continues = asking and (frame.opener in ("that", "or", "to", "and", "") or frame.gapped) and not (frame.opener == "and" and frame.subjects and frame.subjects[0].pronoun == "i")
+        wh = frame.opener in _ASKING or (
+            frame.opener in CLASSES["wh"]
+            and (inverted or not relative)
+            and (frame.opener != "when" or inverted or not frame.subjects)
+        )
+        continues = (
+            asking
+            and (frame.opener in ("that", "or", "to", "and", "") or frame.gapped)
+            and not (frame.opener == "and" and frame.subjects and frame.subjects[0].pronoun == "i")
+        )
         asking = frame.question = inverted or wh or continues
     if sentence[-1].lower == "?" and frames and not any(frame.question for frame in frames):
         frames[-1].question = True

@@ -6,9 +6,9 @@ A missed fact is still found by search, in its message. A false one is recited t
 from __future__ import annotations
 
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.frames import Argument
 from kg_ingest.english.lexicon import CLASSES, kind_named
-from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.syntax.frames import Argument
+from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.timing import dates, is_planned
 
 _ABSTRACT = ("ness", "ity", "ance", "ism", "hood", "dom", "cy", "ives")
@@ -24,17 +24,30 @@ def has_own_subject(clause: Clause) -> bool:
     leads = frame.previous is None or frame.opener in (",", ";", "and", "so", "but")
     if clause.is_note:
         return leads
-    return leads and not frame.passive and frame.form != "VBG" and (frame.tense != "present" or frame.perfect or bool(frame.outer) or frame.previous is None)
+    return (
+        leads
+        and not frame.passive
+        and frame.form != "VBG"
+        and (frame.tense != "present" or frame.perfect or bool(frame.outer) or frame.previous is None)
+    )
 
 
 def is_specific(phrase: Phrase, *, dated: bool) -> bool:
     """Whether a phrase would still pick something out when read on its own, months later."""
     if phrase.pronoun or phrase.vague or phrase.determiner in _POINTING or (phrase.adjectival and not phrase.is_name):
         return False
-    if phrase.is_name or phrase.alias or (phrase.kind and phrase.kind.type and (dated or phrase.determiner != "the" or not kind_named(phrase.head))):
+    if (
+        phrase.is_name
+        or phrase.alias
+        or (phrase.kind and phrase.kind.type and (dated or phrase.determiner != "the" or not kind_named(phrase.head)))
+    ):
         return True
     last = phrase.words[-1]
-    abstract = last.lemma in CLASSES["abstract"] or last.lemma.endswith(_ABSTRACT) or last.tag == "CD" and len(phrase.words) == 1
+    abstract = (
+        last.lemma in CLASSES["abstract"]
+        or last.lemma.endswith(_ABSTRACT)
+        or (last.tag == "CD" and len(phrase.words) == 1)
+    )
     abstract = abstract and not (dated and last.lemma not in CLASSES["abstract"])
     return not abstract and (dated or phrase.determiner != "the")
 
@@ -45,12 +58,24 @@ def is_worth_keeping(clause: Clause, argument: Argument) -> bool:
     named = any(phrase.is_name for phrase in argument.phrases)
     if not has_own_subject(clause) or clause.pasted:
         return False
-    if frame.opener in ("that", "which") and not frame.direct and frame.previous and frame.previous.arguments and not frame.passive:
+    if (
+        frame.opener in ("that", "which")
+        and not frame.direct
+        and frame.previous
+        and frame.previous.arguments
+        and not frame.passive
+    ):
         return False  # "the photo I took in Rome": the object stands before it
     if frame.passive or is_planned(frame, "state"):
         return dated
     if frame.progressive and not frame.outer:
-        return dated or named or (not argument.preposition and (argument.phrases[0].indefinite or "now" in frame.adverbs))
+        return (
+            dated or named or (not argument.preposition and (argument.phrases[0].indefinite or "now" in frame.adverbs))
+        )
     if frame.tense == "past" or frame.perfect:
         return dated or named or frame.verb == "grow" or (not argument.preposition and not argument.phrases[0].bare)
-    return not argument.preposition or named or frame.verb in ("grow", "listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
+    return (
+        not argument.preposition
+        or named
+        or frame.verb in ("grow", "listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
+    )

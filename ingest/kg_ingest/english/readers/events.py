@@ -5,19 +5,23 @@ from __future__ import annotations
 from typing import Any
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_ingest.english.attributes import occasion, read_attribute, reschedule, target_date
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.fitting import Fit, fit, looks_like_firm
-from kg_ingest.english.frames import Argument
 from kg_ingest.english.lexicon import VERBS, role_of
-from kg_ingest.english.phrases import Phrase, spelled
-from kg_ingest.english.phrasings import details, is_away
-from kg_ingest.english.tagging import inflect
+from kg_ingest.english.readers.attributes import read_attribute
+from kg_ingest.english.readers.catalogued import details
+from kg_ingest.english.readers.fitting import Fit, fit, looks_like_firm
+from kg_ingest.english.readers.guards import is_away
+from kg_ingest.english.readers.schedules import occasion, reschedule, target_date
+from kg_ingest.english.readers.worth import has_own_subject, is_specific, is_worth_keeping
+from kg_ingest.english.syntax.dictionary import inflect
+from kg_ingest.english.syntax.frames import Argument
+from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.timing import dates, is_planned, timing
-from kg_ingest.english.worth import has_own_subject, is_specific, is_worth_keeping
 from kg_ingest.periods import Period
 
-_MILESTONES = frozenset({"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"})
+_MILESTONES = frozenset(
+    {"graduate", "retire", "qualify", "promote", "emigrate", "immigrate", "naturalise", "enlist", "move"}
+)
 
 
 def event(clause: Clause, subject: Mention, verb: str, value: Mention, **fields: Any) -> list[Claim]:
@@ -36,9 +40,18 @@ def read_life_event(clause: Clause) -> list[Claim]:
     frame = clause.frame
     people = sorted(clause.people, key=lambda mention: not mention.speaker)
     state = frame.direct[0].lowers[-1] if frame.verb in ("be", "") and frame.direct else ""
-    if not people or (frame.verb == "engage" and not frame.passive) or (state == "engaged" and frame.after("in", "with")):
+    if (
+        not people
+        or (frame.verb == "engage" and not frame.passive)
+        or (state == "engaged" and frame.after("in", "with"))
+    ):
         return []
-    if frame.verb in ("marry", "engage", "wed") or state in ("married", "engaged") or (state in ("couple", "item") and frame.verb == "be" and bool(frame.subjects)) or (frame.verb == "be" and frame.has("together")):
+    if (
+        frame.verb in ("marry", "engage", "wed")
+        or state in ("married", "engaged")
+        or (state in ("couple", "item") and frame.verb == "be" and bool(frame.subjects))
+        or (frame.verb == "be" and frame.has("together"))
+    ):
         named = frame.after("to") or (frame.direct if not state else [])
         if named and named[0].pronoun == "me":
             people, named = [SPEAKER, people[0]], []
@@ -48,18 +61,55 @@ def read_life_event(clause: Clause) -> list[Claim]:
         if partner is None and clause.subject and clause.subject.pronoun == "we":
             partner = clause.discourse.latest("person")
         children = [phrase for phrase in frame.after("with") if phrase.count and role_of(phrase.words[-1].lower)]
-        family = [claim for phrase in children for claim in clause.claim(people[0], "has_child", Mention(name=spelled(phrase.words).lower(), type="amount"), label="child", wording=("has", "had"))]
-        return family + _union(clause, people[0], partner, "engage" if "engage" in (frame.verb, state[:-1]) else "marry" if frame.verb in ("marry", "wed") or state == "married" else "", lasting=frame.verb in ("be", ""))
-    arrives = frame.verb in ("come", "arrive") and people[0].link == "has_child" and not any(a.phrases for a in frame.arguments) and frame.tense == "past"
+        family = [
+            claim
+            for phrase in children
+            for claim in clause.claim(
+                people[0],
+                "has_child",
+                Mention(name=spelled(phrase.words).lower(), type="amount"),
+                label="child",
+                wording=("has", "had"),
+            )
+        ]
+        return family + _union(
+            clause,
+            people[0],
+            partner,
+            "engage"
+            if "engage" in (frame.verb, state[:-1])
+            else "marry"
+            if frame.verb in ("marry", "wed") or state == "married"
+            else "",
+            lasting=frame.verb in ("be", ""),
+        )
+    arrives = (
+        frame.verb in ("come", "arrive")
+        and people[0].link == "has_child"
+        and not any(a.phrases for a in frame.arguments)
+        and frame.tense == "past"
+    )
     if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
         people = [child] if (child := clause.discourse.latest("person", "pet")) else people
     if (frame.verb == "bear" or arrives) and dates(frame):
-        claims = event(clause, people[0], "bear", Mention(name="born", type="none"), wording=("is due to be born", "was born"), cues=("born",), importance=0.7)
+        claims = event(
+            clause,
+            people[0],
+            "bear",
+            Mention(name="born", type="none"),
+            wording=("is due to be born", "was born"),
+            cues=("born",),
+            importance=0.7,
+        )
         place = frame.after("in")
         child = people[0]
         if child.link == "has_child" and child.owner:
             claims += clause.claim(child.owner, "has_child", child, "begin", label=child.noun, importance=0.85, cues=())
-        return claims + (clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None) if place else [])
+        return claims + (
+            clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS, during=None)
+            if place
+            else []
+        )
     if frame.verb == "bear" and (place := frame.after("in")):
         return clause.claim(people[0], "born_in", clause.mention(place[0], "place"), aspect=Aspect.HOLDS)
     return []
@@ -77,7 +127,11 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
     noun = "wedding" if step == "marry" else "engagement"
     wording = ("is having", "had")
     value = Mention(noun=noun, type="occasion", owner=None if subject.speaker else subject, definite=True)
-    fields: dict[str, Any] = {"details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None), "cues": (step,), "importance": 0.8}
+    fields: dict[str, Any] = {
+        "details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None),
+        "cues": (step,),
+        "importance": 0.8,
+    }
     if lasting:
         when = timing(clause.frame, "state", clause.now) or {}
         fields.update(aspect=Aspect.BEGAN, start=when.get("start"), end=None, planned=False)
@@ -86,7 +140,15 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
         # A wedding says who the partner is, but not since when.
         current = "partner" if claims[0].planned else label
         held = clause.claim(subject, "has_partner", someone, label=current) if lasting else []
-        bare = Claim(subject=subject, relation="has_partner", object=someone, label=current, importance=0.85, span=claims[0].span, inferred=True)
+        bare = Claim(
+            subject=subject,
+            relation="has_partner",
+            object=someone,
+            label=current,
+            importance=0.85,
+            span=claims[0].span,
+            inferred=True,
+        )
         claims += held or [bare]
     return claims
 
@@ -96,15 +158,20 @@ def read_trip(clause: Clause) -> list[Claim]:
     frame = clause.frame
     staying = frame.verb in ("be", "stay", "spend", "") and is_away(clause)
     booking = frame.verb == "book"
-    journey = any(phrase.head in ("trip", "holiday", "vacation", "flight") for phrase in frame.every_phrase()) and bool(dates(frame))
+    journey = any(phrase.head in ("trip", "holiday", "vacation", "flight") for phrase in frame.every_phrase()) and bool(
+        dates(frame)
+    )
     if not (journey or frame.does("travel") or staying or booking or frame.verb in ("go", "fly", "travel", "head")):
         return []
     places = [
         phrase
         for argument in frame.arguments
-        if argument.preposition in ("", "to", "in") or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
+        if argument.preposition in ("", "to", "in")
+        or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
         for phrase in argument.phrases
-        if not phrase.pronoun and fit(phrase, "place", clause.discourse) is Fit.EVIDENT and phrase.core[-1].entity != "PERSON"
+        if not phrase.pronoun
+        and fit(phrase, "place", clause.discourse) is Fit.EVIDENT
+        and phrase.core[-1].entity != "PERSON"
     ]
     if frame.verb == "go" and frame.tense == "present" and not frame.progressive and not frame.perfect:
         return []
@@ -114,13 +181,24 @@ def read_trip(clause: Clause) -> list[Claim]:
     elif staying and frame.tense != "future" and not any(phrase.role in ("at", "range") for phrase in dates(frame)):
         here = frame.tense != "past" and not frame.perfect
         fields.update(start=Period.around(clause.now) if here else None, end=None, planned=False)
-    return [claim for person in clause.people for phrase in places if (place := clause.mention(phrase, "place")) for claim in event(clause, person, "visit", place, **fields)]
+    return [
+        claim
+        for person in clause.people
+        for phrase in places
+        if (place := clause.mention(phrase, "place"))
+        for claim in event(clause, person, "visit", place, **fields)
+    ]
 
 
 def read_appointment(clause: Clause) -> list[Claim]:
     """Something booked for a date: "I have physio tomorrow", "booked the dentist for Friday"."""
     frame = clause.frame
-    if frame.verb in ("book", "schedule", "set", "confirm") and clause.subject and not clause.people and not frame.direct:
+    if (
+        frame.verb in ("book", "schedule", "set", "confirm")
+        and clause.subject
+        and not clause.people
+        and not frame.direct
+    ):
         frame.verb, frame.tense = "be", "present"
         return reschedule(clause, clause.subject)
     entering = frame.verb in ("sign", "enter", "register") and not any(p.past == p.future for p in dates(frame))
@@ -129,7 +207,9 @@ def read_appointment(clause: Clause) -> list[Claim]:
     if thing is None or not dates(frame) or not clause.first_person or thing.pronoun:
         return []
     is_occasion = thing.kind is not None and thing.kind.type in ("occasion", "occupation")
-    attends = frame.verb in ("have", "get", "run", "do", "take", "sit", "attend", "give") and (frame.tense != "past" or frame.verb == "get")
+    attends = frame.verb in ("have", "get", "run", "do", "take", "sit", "attend", "give") and (
+        frame.tense != "past" or frame.verb == "get"
+    )
     if not (frame.verb in ("book", "schedule") or (is_occasion and (entering or attends))):
         return []
     frame.verb, frame.tense = "be", "present"
@@ -139,48 +219,99 @@ def read_appointment(clause: Clause) -> list[Claim]:
 def read_open(clause: Clause) -> list[Claim]:
     """A clause that matches nothing stays as an open relation, if it says something definite."""
     frame = clause.frame
-    if not frame.verb or frame.imperative and frame.form == "VB" or frame.dependent or (frame.negated and frame.tense != "present"):
+    if (
+        not frame.verb
+        or (frame.imperative and frame.form == "VB")
+        or frame.dependent
+        or (frame.negated and frame.tense != "present")
+    ):
         return []
     particles = [argument.preposition for argument in frame.arguments[:1] if not argument.phrases]
-    argument = next((a for a in frame.arguments if a.phrases and a.preposition not in ("not", "before", "after", "like")), None)
+    argument = next(
+        (a for a in frame.arguments if a.phrases and a.preposition not in ("not", "before", "after", "like")), None
+    )
     verb = " ".join([frame.verb, *particles])
     dated = any(phrase.role != "duration" for phrase in dates(frame))
     light = verb in VERBS["idle"] or f"{verb} {argument.preposition if argument else ''}".strip() in VERBS["idle"]
     subjects = clause.people
-    if not subjects and dated and clause.subject and not clause.subject.pronoun and not clause.subject.vague and frame.verb != "be" and not frame.direct:
+    if (
+        not subjects
+        and dated
+        and clause.subject
+        and not clause.subject.pronoun
+        and not clause.subject.vague
+        and frame.verb != "be"
+        and not frame.direct
+    ):
         return happened(clause, clause.subject)
     if frame.verb == "turn" and argument and argument.phrases[0].words[0].tag == "CD" and (day := target_date(clause)):
         said = day.reading()
         born = Mention(name=said.first.iso()[-5:], type="date") if said and not said.first.coarse else None
-        return [Claim(subject=s, relation="attribute", scope="birthday", object=born, span=(frame.start, frame.end)) for s in subjects if born]
-    if frame.verb == "meet" and len(subjects) == 1 and clause.subject and clause.subject.pronoun == "we" and not frame.direct:
+        return [
+            Claim(subject=s, relation="attribute", scope="birthday", object=born, span=(frame.start, frame.end))
+            for s in subjects
+            if born
+        ]
+    if (
+        frame.verb == "meet"
+        and len(subjects) == 1
+        and clause.subject
+        and clause.subject.pronoun == "we"
+        and not frame.direct
+    ):
         subjects = [*subjects, *filter(None, [clause.discourse.latest("person")])]
     if argument is None or (frame.verb == "meet" and len(subjects) == 2):
         relative = frame.opener in ("that", "which")
-        notable = frame.verb in _MILESTONES and dated or (dated and not light and frame.tense == "past" and not relative and has_own_subject(clause))
+        notable = (frame.verb in _MILESTONES and dated) or (
+            dated and not light and frame.tense == "past" and not relative and has_own_subject(clause)
+        )
         if frame.verb == "meet" and len(subjects) == 2:
             first, second = sorted(subjects, key=lambda mention: not mention.speaker)
             return event(clause, first, "meet", second, details=details(frame, None))
         nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
         return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if notable else []
-    precise = any(phrase.role == "at" for phrase in dates(frame)) and frame.verb not in VERBS["mental"] and frame.tense != "present"
+    precise = (
+        any(phrase.role == "at" for phrase in dates(frame))
+        and frame.verb not in VERBS["mental"]
+        and frame.tense != "present"
+    )
     if light and not precise and not _weighty(clause, argument, dated):
         return []
     if job := _job(clause):
         return job
     for device in frame.after("on"):
-        if device.kind and device.kind.type == "device" and device.is_name and subjects and not frame.negated:  # "I work on a MacBook"
+        if (
+            device.kind and device.kind.type == "device" and device.is_name and subjects and not frame.negated
+        ):  # "I work on a MacBook"
             return clause.of_kind(subjects[0], device.kind, clause.mention(device, "device"))
-    if (source := frame.after("from")) and source[0].is_name and frame.direct and frame.verb in ("buy", "get", "order", "source") and frame.tense == "present":
+    if (
+        (source := frame.after("from"))
+        and source[0].is_name
+        and frame.direct
+        and frame.verb in ("buy", "get", "order", "source")
+        and frame.tense == "present"
+    ):
         goods = frame.direct[0].head
-        return [c for s in subjects for c in clause.claim(s, "uses", clause.mention(source[0]), scope=f"{goods} supplier", cues=("buy", "get"))]
+        return [
+            c
+            for s in subjects
+            for c in clause.claim(s, "uses", clause.mention(source[0]), scope=f"{goods} supplier", cues=("buy", "get"))
+        ]
     if not is_worth_keeping(clause, argument):
         return []
     verb = f"{verb} {argument.preposition}".strip()
     claims = []
-    for phrase in (member for phrase in argument.phrases for member in phrase.expanded()):
+    for phrase in argument.members:
         value = clause.mention(phrase)
-        if value is None or value.speaker or not (is_specific(phrase, dated=dated) or (phrase.pronoun in ("him", "her") and value.name) or (phrase.pronoun == "it" and dated and value.owner in subjects)):
+        if (
+            value is None
+            or value.speaker
+            or not (
+                is_specific(phrase, dated=dated)
+                or (phrase.pronoun in ("him", "her") and value.name)
+                or (phrase.pronoun == "it" and dated and value.owner in subjects)
+            )
+        ):
             continue
         for subject in subjects:
             claims += _open(clause, subject, verb, value, argument)
@@ -190,8 +321,21 @@ def read_open(clause: Clause) -> list[Claim]:
 def _job(clause: Clause) -> list[Claim]:
     """Whatever one does day to day at or for a firm is a job there: "I weld at Prairie Tank"."""
     frame = clause.frame
-    firms = [p for p in frame.after("at", "for") if (p.is_name and p.core[-1].entity not in ("PERSON", "GPE") and not p.kind) or looks_like_firm(p) and p.is_name]
-    lasting = bool(frame.outer) or (frame.tense == "present" and not frame.perfect and (not frame.progressive or not frame.subjects or "now" in frame.adverbs)) or any(p.role != "at" for p in dates(frame))
+    firms = [
+        p
+        for p in frame.after("at", "for")
+        if (p.is_name and p.core[-1].entity not in ("PERSON", "GPE") and not p.kind)
+        or (looks_like_firm(p) and p.is_name)
+    ]
+    lasting = (
+        bool(frame.outer)
+        or (
+            frame.tense == "present"
+            and not frame.perfect
+            and (not frame.progressive or not frame.subjects or "now" in frame.adverbs)
+        )
+        or any(p.role != "at" for p in dates(frame))
+    )
     if not firms or not lasting or frame.verb in VERBS["leisure"] or frame.passive:
         return []
     firm = clause.mention(firms[0], "organization")
@@ -214,8 +358,13 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
     extra = details(frame, argument)
     dated = dates(frame)
     ongoing = any(phrase.role in ("since", "range", "until", "duration") for phrase in dated)
-    lasting = bool(frame.outer) and not is_planned(frame, "state") or ongoing or (frame.tense == "present" and not frame.perfect and not dated) or frame.progressive and frame.perfect
-    if verb == "have" and frame.tense == "present" or verb == "get" and not dated:
+    lasting = (
+        (bool(frame.outer) and not is_planned(frame, "state"))
+        or ongoing
+        or (frame.tense == "present" and not frame.perfect and not dated)
+        or (frame.progressive and frame.perfect)
+    )
+    if (verb == "have" and frame.tense == "present") or (verb == "get" and not dated):
         frame.tense = "present"
         value = value if value.name else value.model_copy(update={"owner": subject})
         return clause.claim(subject, "owns", value, importance=0.4, confidence=0.7)
@@ -224,11 +373,17 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
     if not lasting:
         return event(clause, subject, verb, value, details=extra, confidence=0.8)
     lemma, _, rest = verb.partition(" ")
-    forms = (f"is {inflect(lemma, 'VBG')}", f"was {inflect(lemma, 'VBG')}") if frame.progressive and not frame.outer else (inflect(lemma, "VBZ"), inflect(lemma, "VBD"))
+    forms = (
+        (f"is {inflect(lemma, 'VBG')}", f"was {inflect(lemma, 'VBG')}")
+        if frame.progressive and not frame.outer
+        else (inflect(lemma, "VBZ"), inflect(lemma, "VBD"))
+    )
     if frame.passive:
         forms = (f"is {inflect(lemma, 'VBN')}", f"was {inflect(lemma, 'VBN')}")
     wording = (f"{forms[0]} {rest}".strip(), f"{forms[1]} {rest}".strip())
-    return clause.claim(subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75)
+    return clause.claim(
+        subject, verb.replace(" ", "_"), value, wording=wording, details=extra, importance=0.35, confidence=0.75
+    )
 
 
 def happened(clause: Clause, phrase: Phrase) -> list[Claim]:
@@ -236,12 +391,28 @@ def happened(clause: Clause, phrase: Phrase) -> list[Claim]:
     frame = clause.frame
     if phrase.kind and phrase.kind.type == "occasion" and any(time.lead == "to" for time in dates(frame)):
         return reschedule(clause, phrase)
-    if frame.verb == "come" and frame.has("up") or frame.verb == "fall":
+    if (frame.verb == "come" and frame.has("up")) or frame.verb == "fall":
         frame.verb = "be"
         return read_attribute(clause)
-    if is_planned(frame, "begin") and frame.verb in ("start", "begin", "launch", "open", "ship", "go", "happen", "kick", "close", "end", "expire"):
+    if is_planned(frame, "begin") and frame.verb in (
+        "start",
+        "begin",
+        "launch",
+        "open",
+        "ship",
+        "go",
+        "happen",
+        "kick",
+        "close",
+        "end",
+        "expire",
+    ):
         return reschedule(clause, phrase, "due_on" if frame.verb in ("close", "end", "expire") else "scheduled_for")
-    subject = occasion(phrase, clause) if is_specific(phrase, dated=True) and (frame.tense != "present" or frame.perfect or frame.passive) else None
+    subject = (
+        occasion(phrase, clause)
+        if is_specific(phrase, dated=True) and (frame.tense != "present" or frame.perfect or frame.passive)
+        else None
+    )
     verb = " ".join([frame.verb, *(argument.preposition for argument in frame.arguments[:1] if not argument.phrases)])
     nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
     return event(clause, subject, verb, nothing, confidence=0.75) if subject else []

@@ -9,9 +9,11 @@ from kg_ingest.catalogue import Catalogue, Relation
 from kg_ingest.claims import Aspect, Claim, Mention
 from kg_ingest.dates import find_times
 from kg_ingest.english.lexicon import CLASSES
-from kg_ingest.english.tagging import inflect
+from kg_ingest.english.syntax.dictionary import inflect
 
-_PERSONAL = re.compile(r"^(The )?[Uu]ser |\b(I(?= [a-z]| $)|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not|never|also)\b")
+_PERSONAL = re.compile(
+    r"^(The )?[Uu]ser |\b(I(?= [a-z]| $)|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not|never|also)\b"
+)
 _OFFICE = re.compile(r" (?:is|was) the ((?:[a-z]+ )+?(?:of the [a-z]+ )?)of (?=\S)")
 _LONGEST = 400
 
@@ -24,7 +26,7 @@ class Statements:
                 continue
             for phrasing in relation.phrasings:
                 verb, *rest = phrasing.removesuffix("?").split()
-                if verb == "be" and phrasing.endswith("?") or {"*", "_"} & set(rest):
+                if (verb == "be" and phrasing.endswith("?")) or {"*", "_"} & set(rest):
                     continue
                 forms = ["is", "was"] if verb == "be" else [inflect(verb, "VBZ"), inflect(verb, "VBD")]
                 forms = [f"{be} {inflect(verb, 'VBN')}" for be in ("is", "was")] if rest == ["by"] else forms
@@ -48,14 +50,36 @@ class Statements:
             return []
         left, right = body[: found.start()].strip(), body[found.end() :].strip()
         first = left.split()[0].lower() if left else "a"
-        if not right or _PERSONAL.search(f"{left} ") or first in CLASSES["preposition"] | CLASSES["subordinator"] | CLASSES["adverb"] or " as a" in right:
+        if (
+            not right
+            or _PERSONAL.search(f"{left} ")
+            or first in CLASSES["preposition"] | CLASSES["subordinator"] | CLASSES["adverb"]
+            or " as a" in right
+        ):
             return []
-        when = {"aspect": Aspect.BEGAN, "start": said.first, "end": said.last, "last_day": said.inclusive, "span": (0, len(text)), "confidence": 0.95}
+        when = {
+            "aspect": Aspect.BEGAN,
+            "start": said.first,
+            "end": said.last,
+            "last_day": said.inclusive,
+            "span": (0, len(text)),
+            "confidence": 0.95,
+        }
         if found is office:
-            fields = {"subject": _exactly(right), "relation": "has_contact", "scope": found[1].strip(), "object": _exactly(left, "person")}
+            fields = {
+                "subject": _exactly(right),
+                "relation": "has_contact",
+                "scope": found[1].strip(),
+                "object": _exactly(left, "person"),
+            }
         else:
             relation = self._relations[re.sub(r" (a|an|the)\b", "", found[1])]
-            fields = {"subject": _exactly(left), "relation": relation.name, "object": _exactly(right, relation.type), "importance": relation.importance}
+            fields = {
+                "subject": _exactly(left),
+                "relation": relation.name,
+                "object": _exactly(right, relation.type),
+                "importance": relation.importance,
+            }
         return [Claim.model_validate({**fields, **when})]
 
 

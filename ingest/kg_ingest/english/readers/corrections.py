@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import ANYONE, Clause
-from kg_ingest.english.frames import PREQUELS, SEQUELS
-from kg_ingest.english.phrases import Phrase, spelled
+from kg_ingest.english.syntax.frames import PREQUELS, SEQUELS
+from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.timing import dates
 from kg_ingest.periods import parse_period
 
@@ -18,30 +18,72 @@ def read_bare_correction(clause: Clause) -> list[Claim]:
     frame = clause.frame
     wrong_time = next((word.time for word in frame.times if word.lemma == "not"), None)
     wrong = frame.after("not")
-    dummy = clause.subject is not None and clause.subject.pronoun in (("it", "that", "he", "she") if clause.correcting else ("it", "that"))
-    dummy = dummy or (bool(wrong) and clause.subject is not None and clause.subject.head == "name" and clause.mention(clause.subject.owner or clause.subject) != SPEAKER)
-    dummy = dummy or (clause.correcting and clause.subject is not None and clause.subject.lowers in (["year"], ["month"], ["date"]))
-    explicit = frame.verb == "mean" and frame.tense == "past" or frame.verb == "make" and frame.imperative and bool(frame.direct) and frame.direct[0].pronoun == "that"
+    dummy = clause.subject is not None and clause.subject.pronoun in (
+        ("it", "that", "he", "she") if clause.correcting else ("it", "that")
+    )
+    dummy = dummy or (
+        bool(wrong)
+        and clause.subject is not None
+        and clause.subject.head == "name"
+        and clause.mention(clause.subject.owner or clause.subject) != SPEAKER
+    )
+    dummy = dummy or (
+        clause.correcting and clause.subject is not None and clause.subject.lowers in (["year"], ["month"], ["date"])
+    )
+    explicit = (frame.verb == "mean" and frame.tense == "past") or (
+        frame.verb == "make" and frame.imperative and bool(frame.direct) and frame.direct[0].pronoun == "that"
+    )
     signalled = clause.correcting or wrong or wrong_time or (dummy and "actually" in frame.adverbs)
-    if frame.negated or not (explicit or (signalled and (frame.verb == "be" and (dummy or not frame.subjects and bool(wrong)) or not frame.verb and (wrong or wrong_time or "*" in clause.sentence)))):
+    if frame.negated or not (
+        explicit
+        or (
+            signalled
+            and (
+                (frame.verb == "be" and (dummy or (not frame.subjects and bool(wrong))))
+                or (not frame.verb and (wrong or wrong_time or "*" in clause.sentence))
+            )
+        )
+    ):
         return []
     fields = {"subject": ANYONE, "correction": True, "guessed": True, "span": (frame.start, frame.end)}
-    if clause.discourse.claims[-1:] and clause.discourse.claims[-1].aspect is Aspect.NEVER and not (wrong or dates(frame)):
+    if (
+        clause.discourse.claims[-1:]
+        and clause.discourse.claims[-1].aspect is Aspect.NEVER
+        and not (wrong or dates(frame))
+    ):
         return []  # what was wrong is taken back already, and this is the value for its timeline
-    values = [phrase for argument in frame.arguments if argument.preposition != "not" for phrase in argument.phrases if not phrase.pronoun]
+    values = [
+        phrase
+        for argument in frame.arguments
+        if argument.preposition != "not"
+        for phrase in argument.phrases
+        if not phrase.pronoun
+    ]
     if (found := dates(frame)) and (said := found[0].reading("past" if frame.tense == "past" else None)):
         was = wrong_time.reading("past" if frame.tense == "past" else None) if wrong_time else None
         replaces = Mention(name=was.first.iso(), type="date") if was else None
         return [Claim.model_validate({**fields, "start": said.first, "replaces": replaces, "cues": clause.topic})]
-    if not values or values[0].vague or (values[0].adjectival and not values[0].is_name and not values[0].kind and not wrong):
+    if (
+        not values
+        or values[0].vague
+        or (values[0].adjectival and not values[0].is_name and not values[0].kind and not wrong)
+    ):
         return []
-    if clause.subject and clause.subject.pronoun in ("he", "she") and not (values[0].is_name and values[0] in frame.direct):
+    if (
+        clause.subject
+        and clause.subject.pronoun in ("he", "she")
+        and not (values[0].is_name and values[0] in frame.direct)
+    ):
         return []
     if not (values[0].is_name or values[0].kind or values[0].words[0].tag == "CD" or wrong or explicit):
         return []
     if (day := _corrected_day(clause, values[0])) is not None:
         return [Claim.model_validate({**fields, **day})]
-    return [Claim.model_validate({**fields, "object": _value(clause, values[0]), "replaces": _value(clause, wrong[0]) if wrong else None})]
+    return [
+        Claim.model_validate(
+            {**fields, "object": _value(clause, values[0]), "replaces": _value(clause, wrong[0]) if wrong else None}
+        )
+    ]
 
 
 def _value(clause: Clause, phrase: Phrase) -> Mention | None:
@@ -59,7 +101,14 @@ def _corrected_day(clause: Clause, value: Phrase) -> dict[str, object] | None:
         wrong = clause.frame.after("not")
         replaces = Mention(name=wrong[0].lowers[0], type="date") if wrong else None
         return {"start": parse_period(text, "year"), "replaces": replaces, "cues": clause.topic}
-    if last and last.object and last.object.type == "date" and len(last.object.name) in (5, 10) and len(text) <= 2 and 1 <= int(text) <= 31:
+    if (
+        last
+        and last.object
+        and last.object.type == "date"
+        and len(last.object.name) in (5, 10)
+        and len(text) <= 2
+        and 1 <= int(text) <= 31
+    ):
         right = Mention(name=f"{last.object.name[:-2]}{int(text):02}", type="date")
         return {"object": right, "replaces": last.object}
     return None
@@ -78,7 +127,9 @@ def adjust(claims: list[Claim], clause: Clause) -> list[Claim]:
             if wrong and claim.object and place == 0 and not claim.replaces:
                 old = _value(clause, wrong[0])
                 if old and (old.name or old.noun):
-                    update["replaces"] = old.model_copy(update={"type": claim.object.type if claim.object.type != "value" else ""})
+                    update["replaces"] = old.model_copy(
+                        update={"type": claim.object.type if claim.object.type != "value" else ""}
+                    )
             if (clause.correcting or "replaces" in update or wrong_time) and not changed:
                 update["correction"] = True
         elif claim.aspect is Aspect.DENIED and clause.correcting and not frame.adverbs & _CHANGE:
@@ -98,13 +149,22 @@ def _links(claim: Claim, clause: Clause) -> dict[str, object]:
         fits = phrase.is_name or (phrase.kind and phrase.kind.relation == claim.relation)
         return Mention() if phrase.pronoun else clause.mention(phrase, type_) if fits else None
 
-    links: dict[str, object] = {name: neighbour(found[0]) for name in ("before", "after") if (found := frame.after(name))}
+    links: dict[str, object] = {
+        name: neighbour(found[0]) for name in ("before", "after") if (found := frame.after(name))
+    }
     if len(between := frame.after("between")) == 2:
         links = {"after": neighbour(between[0]), "before": neighbour(between[1])}
     if frame.adverbs & PREQUELS:
         links["before"] = Mention()
     elif frame.adverbs & SEQUELS and not claim.replaces:
-        earlier = next((old for old in reversed(clause.discourse.claims) if (old.relation, old.subject) == (claim.relation, claim.subject) and old.object), None)
+        earlier = next(
+            (
+                old
+                for old in reversed(clause.discourse.claims)
+                if (old.relation, old.subject) == (claim.relation, claim.subject) and old.object
+            ),
+            None,
+        )
         links.setdefault("after", earlier.object if earlier else None)
     if links.get("before") and not claim.start and claim.aspect in (Aspect.BEGAN, Aspect.HOLDS) and not claim.planned:
         links["aspect"] = Aspect.HELD
@@ -114,4 +174,11 @@ def _links(claim: Claim, clause: Clause) -> dict[str, object]:
 def settle_story(claims: list[Claim]) -> list[Claim]:
     """A step that a later one follows is over, even where the telling left it open: "barista, then nurse"."""
     followed = {(claim.relation, claim.after) for claim in claims if claim.after and not claim.planned}
-    return [claim.model_copy(update={"aspect": Aspect.HELD}) if (claim.relation, claim.object) in followed and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN) and not claim.start else claim for claim in claims]
+    return [
+        claim.model_copy(update={"aspect": Aspect.HELD})
+        if (claim.relation, claim.object) in followed
+        and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN)
+        and not claim.start
+        else claim
+        for claim in claims
+    ]

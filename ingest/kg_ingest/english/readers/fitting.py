@@ -6,9 +6,28 @@ from enum import IntEnum
 
 from kg_ingest.english.lexicon import CLASSES, RARE, Kind, kind_named
 from kg_ingest.english.mentions import Discourse, split_pet, split_role
-from kg_ingest.english.phrases import Phrase
+from kg_ingest.english.syntax.phrases import Phrase
 
-_NOT_PLACES = frozenset({"home", "work", "bed", "town", "love", "fear", "hope", "charge", "touch", "trouble", "pain", "peace", "general", "school", "hospital", "debt"})
+_NOT_PLACES = frozenset(
+    {
+        "home",
+        "work",
+        "bed",
+        "town",
+        "love",
+        "fear",
+        "hope",
+        "charge",
+        "touch",
+        "trouble",
+        "pain",
+        "peace",
+        "general",
+        "school",
+        "hospital",
+        "debt",
+    }
+)
 # Types whose members are a closed class, so that an unlisted word is hardly ever one.
 _CLOSED = frozenset({"diet", "language", "habit"})
 
@@ -32,7 +51,9 @@ def looks_like_firm(phrase: Phrase) -> bool:
         return kind.type in ("business", "school")
     if not phrase.is_name or words[-1].entity in ("GPE", "LOC") or words[0].lower in CLASSES["honorific"]:
         return False
-    return len(words) > 1 and (words[-1].lemma in CLASSES["trade"] or words[-1].lower in CLASSES["trade"] or "&" in phrase.lowers)
+    return len(words) > 1 and (
+        words[-1].lemma in CLASSES["trade"] or words[-1].lower in CLASSES["trade"] or "&" in phrase.lowers
+    )
 
 
 def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
@@ -40,7 +61,13 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
         mention = discourse.mention(phrase)
         if mention is None or (mention.speaker and type_ != "person"):
             return Fit.NO
-        return Fit.EVIDENT if mention.type == type_ and type_ else Fit.POSSIBLE if not type_ or not mention.type else Fit.NO
+        return (
+            Fit.EVIDENT
+            if mention.type == type_ and type_
+            else Fit.POSSIBLE
+            if not type_ or not mention.type
+            else Fit.NO
+        )
     if phrase.vague and not (phrase.kind and phrase.kind.type == "business"):
         return Fit.NO
     kind, person = phrase.kind, split_role(phrase) is not None
@@ -54,7 +81,9 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
     if type_ == "organization":
         return _organization(phrase, person)
     if kind and kind.type == type_:
-        someones = type_ in ("occupation", "position") and (phrase.alias or (phrase.owner and phrase.owner.pronoun in ("my", "his", "her")))
+        someones = type_ in ("occupation", "position") and (
+            phrase.alias or (phrase.owner and phrase.owner.pronoun in ("my", "his", "her"))
+        )
         return Fit.NO if someones else Fit.EVIDENT
     if type_ == "occupation" and phrase.lowers[0] in ("head", "director", "vp", "chief") and "of" in phrase.lowers:
         return Fit.EVIDENT
@@ -62,7 +91,11 @@ def fit(phrase: Phrase, type_: str, discourse: Discourse) -> Fit:
         return Fit.EVIDENT
     if type_ == "project" and phrase.lowers[0] == "project" and len(phrase.words) > 1:
         return Fit.EVIDENT
-    if type_ in _CLOSED or (person and type_ not in ("", "occupation")) or (phrase.adjectival and not phrase.is_name and type_ != "allergen"):
+    if (
+        type_ in _CLOSED
+        or (person and type_ not in ("", "occupation"))
+        or (phrase.adjectival and not phrase.is_name and type_ != "allergen")
+    ):
         return Fit.NO
     return Fit.POSSIBLE
 
@@ -86,14 +119,24 @@ def _place(phrase: Phrase, person: bool) -> Fit:
         return Fit.NO
     if any(word.name for word in words) and phrase.determiner in ("", "the"):
         return Fit.EVIDENT if phrase.bare else Fit.POSSIBLE
-    plain = phrase.bare and len(words) <= 2 and words[-1].lower not in _NOT_PLACES and not phrase.plural and words[0].tag != "CD"
+    plain = (
+        phrase.bare
+        and len(words) <= 2
+        and words[-1].lower not in _NOT_PLACES
+        and not phrase.plural
+        and words[0].tag != "CD"
+    )
     return Fit.POSSIBLE if plain else Fit.NO
 
 
 def _organization(phrase: Phrase, person: bool) -> Fit:
     if looks_like_firm(phrase) and (phrase.is_name or phrase.alias):
         return Fit.EVIDENT
-    if person or phrase.adjectival and not phrase.is_name or phrase.lowers[-1] in _NOT_PLACES - {"school", "hospital"}:
+    if (
+        person
+        or (phrase.adjectival and not phrase.is_name)
+        or phrase.lowers[-1] in _NOT_PLACES - {"school", "hospital"}
+    ):
         return Fit.NO
     kind = phrase.kind
     if phrase.is_name and phrase.bare and (kind is None or kind.brands):

@@ -9,21 +9,47 @@ from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.lexicon import TOPICS, kind_of_member
 from kg_ingest.english.mentions import proper
-from kg_ingest.english.phrases import spelled
+from kg_ingest.english.syntax.phrases import spelled
 
 _STANDING = re.compile(
     r"\b(from now on|going forward|in (the )?future|always|never|by default|every time|whenever|new rule|as a rule|default to"
     r"|prefer|from here on|stick (to|with)|for good|permanently|any ?more|switch|back to|these days|instead)\b"
 )
-_ONCE = re.compile(r"\b(this once|this time|for this( one)?|just this|one-off|today only|just for (now|today)|for now|this one)\b")
+_ONCE = re.compile(
+    r"\b(this once|this time|for this( one)?|just this|one-off|today only|just for (now|today)|for now|this one)\b"
+)
 _OUTPUT = re.compile(
     r"\b(answers?|repl(y|ies)|respon(d|ses?)|explanations?|examples?|snippets?|temperatures?|temps|units|measurements|distances"
     r"|spellings?|prices|recipes|tone|format(ting)?|summaries|times|dates|weights|quantities|messages|bullets?|keep it|things)\b"
 )
-_DROPPED = re.compile(r"\b(no|not|never|without|stop|skip|drop|ditch|instead of|rather than|forget|hate|enough|avoid|from(?! now)|over|than|too)\b(?! problem)[^,;.]*?(?=$|[,;.]| to | and | but | use | give | just )")
-_ORNAMENTS = re.compile(r"\b(emojis?|emoticons?|exclamation (marks?|points?)|jargon|disclaimers?|em[ -]dash(es)?|small talk|jokes|puns|swearing|spoilers|preambles?|hashtags)\b")
+_DROPPED = re.compile(
+    r"\b(no|not|never|without|stop|skip|drop|ditch|instead of|rather than|forget|hate|enough|avoid|from(?! now)|over|than|too)\b(?! problem)[^,;.]*?(?=$|[,;.]| to | and | but | use | give | just )"
+)
+_ORNAMENTS = re.compile(
+    r"\b(emojis?|emoticons?|exclamation (marks?|points?)|jargon|disclaimers?|em[ -]dash(es)?|small talk|jokes|puns|swearing|spoilers|preambles?|hashtags)\b"
+)
 # A request with one of these is for one piece of work.
-_TASKS = frozenset("organize organise summarize summarise make list create rewrite turn convert draft generate provide include present explain describe".split())
+_TASKS = frozenset(
+    [
+        "organize",
+        "organise",
+        "summarize",
+        "summarise",
+        "make",
+        "list",
+        "create",
+        "rewrite",
+        "turn",
+        "convert",
+        "draft",
+        "generate",
+        "provide",
+        "include",
+        "present",
+        "explain",
+        "describe",
+    ]
+)
 _WISHES = ("want", "prefer", "like", "need")
 
 
@@ -32,7 +58,11 @@ def read_instruction(clause: Clause) -> list[Claim]:
     said = _normal(clause.text[frame.start : frame.end])
     around = " ".join(clause.words)
     addressed = frame.imperative or not frame.verb or (clause.subject is not None and clause.subject.pronoun == "you")
-    wished = clause.first_person and (frame.verb in _WISHES or bool(set(frame.outer) & set(_WISHES))) and frame.tense != "past"
+    wished = (
+        clause.first_person
+        and (frame.verb in _WISHES or bool(set(frame.outer) & set(_WISHES)))
+        and frame.tense != "past"
+    )
     if named := _form_of_address(clause):
         return named
     if not (addressed or wished) or _ONCE.search(around):
@@ -43,14 +73,21 @@ def read_instruction(clause: Clause) -> list[Claim]:
     if not standing and (frame.verb in _TASKS or any(phrase.indefinite for phrase in frame.direct)):
         return []
     claims = list(_settings(clause, said, standing or bool(_OUTPUT.search(said))))
-    rule = frame.imperative and (frame.adverbs & {"always", "never", "from now on", "going forward", "in future"} or frame.negated and "ever" in frame.adverbs)
-    if not claims and frame.arguments and (rule or "new rule" in around and frame.times):
+    rule = frame.imperative and (
+        frame.adverbs & {"always", "never", "from now on", "going forward", "in future"}
+        or (frame.negated and "ever" in frame.adverbs)
+    )
+    if not claims and frame.arguments and (rule or ("new rule" in around and frame.times)):
         claims = [_rule(clause)]
     return claims
 
 
 def _normal(text: str) -> str:
-    return re.sub(r"n['’]?t\b", " not", text.lower()) if re.search(r"(?i)\b(do|does|ca|wo)n['’]?t\b", text) else text.lower()
+    return (
+        re.sub(r"n['’]?t\b", " not", text.lower())
+        if re.search(r"(?i)\b(do|does|ca|wo)n['’]?t\b", text)
+        else text.lower()
+    )
 
 
 def _form_of_address(clause: Clause) -> list[Claim]:
@@ -61,11 +98,20 @@ def _form_of_address(clause: Clause) -> list[Claim]:
         names = frame.after("by")
     else:
         return []
-    if not names or not names[0].bare or names[0].vague or frame.question and not frame.modal:
+    if not names or not names[0].bare or names[0].vague or (frame.question and not frame.modal):
         return []
     value = Mention(name=proper(names[0].words), type="value")
     aspect = Aspect.DENIED if frame.negated or "stop" in frame.outer else Aspect.HOLDS
-    return [_setting(clause, "name", value, aspect, wording=("wants to be called", "wanted to be called"), cues=("call", "address", "go"))]
+    return [
+        _setting(
+            clause,
+            "name",
+            value,
+            aspect,
+            wording=("wants to be called", "wanted to be called"),
+            cues=("call", "address", "go"),
+        )
+    ]
 
 
 def _settings(clause: Clause, said: str, standing: bool) -> Iterator[Claim]:
@@ -75,35 +121,80 @@ def _settings(clause: Clause, said: str, standing: bool) -> Iterator[Claim]:
         value = Mention(noun=ornament[0].removesuffix("s") + "s" if ornament[0].startswith("emoji") else ornament[0])
         yield _setting(clause, "", value, aspect)
     for topic in TOPICS:
-        members = topic.members | topic.rare if standing else topic.members | (topic.rare & {"metric", "imperial", "24-hour"})
-        found = max((member for member in members if re.search(rf"(?<![\w-]){re.escape(member)}(?![\w-])", wanted)), key=lambda member: (len(member), member), default=None)
-        needs = {"spelling": "spell|english", "answer length": r"answer|repl|respon|explan|keep|\bbe\b|thing|ones|detail"}.get(topic.name)
+        members = (
+            topic.members | topic.rare if standing else topic.members | (topic.rare & {"metric", "imperial", "24-hour"})
+        )
+        found = max(
+            (member for member in members if re.search(rf"(?<![\w-]){re.escape(member)}(?![\w-])", wanted)),
+            key=lambda member: (len(member), member),
+            default=None,
+        )
+        needs = {
+            "spelling": "spell|english",
+            "answer length": r"answer|repl|respon|explan|keep|\bbe\b|thing|ones|detail",
+        }.get(topic.name)
         if found and (needs is None or re.search(needs, said)):
             yield _setting(clause, topic.name, Mention(name=found, type="value"), Aspect.HOLDS, cues=topic.nouns)
-    languages = [phrase for argument in clause.frame.arguments if argument.preposition in ("in", "to") for phrase in argument.phrases[:1]]
+    languages = [
+        phrase
+        for argument in clause.frame.arguments
+        if argument.preposition in ("in", "to")
+        for phrase in argument.phrases[:1]
+    ]
     for phrase in languages if standing else ():
         kind = kind_of_member(phrase.lowers[-1])
         code = bool(re.search(r"\b(code|examples?|snippets?|scripts?|samples?)\b", said))
-        if phrase.lowers[-1] in wanted and (kind and kind.name == "programming" or code and phrase.bare):
-            yield _setting(clause, "code language", Mention(name=spelled(phrase.words), type="value"), Aspect.HOLDS, cues=("example", "snippet", "programming", "sample"))
+        if phrase.lowers[-1] in wanted and ((kind and kind.name == "programming") or (code and phrase.bare)):
+            yield _setting(
+                clause,
+                "code language",
+                Mention(name=spelled(phrase.words), type="value"),
+                Aspect.HOLDS,
+                cues=("example", "snippet", "programming", "sample"),
+            )
         elif phrase.lowers[-1] in wanted and kind and kind.type == "language" and len(phrase.words) == 1:
-            yield _setting(clause, "reply language", Mention(name=proper(phrase.words), type="value"), Aspect.HOLDS, cues=("speak", "talk"))
+            yield _setting(
+                clause,
+                "reply language",
+                Mention(name=proper(phrase.words), type="value"),
+                Aspect.HOLDS,
+                cues=("speak", "talk"),
+            )
 
 
 def _setting(clause: Clause, scope: str, value: Mention, aspect: Aspect, **fields: object) -> Claim:
     frame = clause.frame
     wording = ("'s preferred {scope} is", "'s preferred {scope} was") if scope else None
     defaults = {"wording": wording, "kind": "procedural", "importance": 0.95, "span": (frame.start, frame.end)}
-    return Claim.model_validate({"subject": SPEAKER, "relation": "instruction", "scope": scope, "object": value, "aspect": aspect, **defaults, **fields})
+    return Claim.model_validate(
+        {
+            "subject": SPEAKER,
+            "relation": "instruction",
+            "scope": scope,
+            "object": value,
+            "aspect": aspect,
+            **defaults,
+            **fields,
+        }
+    )
 
 
 def _rule(clause: Clause) -> Claim:
     """A rule in the user's own words. One about a time of day replaces the last one about that limit."""
     frame = clause.frame
-    limit = next((word for word in frame.times if word.time and not word.time.has_date and word.time.role in ("before", "after")), None)
+    limit = next(
+        (
+            word
+            for word in frame.times
+            if word.time and not word.time.has_date and word.time.role in ("before", "after")
+        ),
+        None,
+    )
     if limit and limit.time:
         scope = "earliest time" if limit.time.role == "before" else "latest time"
         value = Mention(name=limit.text[len(limit.time.lead) :].strip(), type="value")
-        return _setting(clause, scope, value, Aspect.HOLDS, cues=("book", "meeting", "schedule", "call", "appointment", "start"))
+        return _setting(
+            clause, scope, value, Aspect.HOLDS, cues=("book", "meeting", "schedule", "call", "appointment", "start")
+        )
     words = " ".join(clause.text[frame.start : frame.end].split())
     return _setting(clause, "", Mention(name=words, type="value"), Aspect.HOLDS, wording=("has asked:", "had asked:"))

@@ -1,0 +1,1 @@
+"""Words to frames: tags, phrases, clauses, and whether each is asserted."""
