@@ -36,7 +36,7 @@ class _Recall(BaseModel):
 
 
 class _Ask(BaseModel):
-    """Answer one factual question about the user's life, such as where, when, how long or what came before."""
+    """Answer a factual question about the user's life: where, when, how long. In the answer, "you" is the user."""
 
     question: str = Field(description='In English, as the user would ask it: "Where did I live before Paris?"')
 

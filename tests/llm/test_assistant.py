@@ -85,7 +85,7 @@ def test_its_model_can_read_the_memory_but_not_write_to_it(server, modelled, cha
         assert assistant.reply("Remind me?") == "In Leeds."
     refused, answered = (message for message in chats.seen[-1]["messages"] if message["role"] == "tool")
     assert refused["content"].startswith("Error") and refused["tool_call_id"] == "call-1"
-    assert "lives in Leeds" in json.loads(answered["content"])["answer"]
+    assert "in Leeds" in json.loads(answered["content"])["answer"]
     assert [tool["function"]["name"] for tool in chats.seen[0]["tools"]] == ["recall_memory", "ask_memory"]
 
 
