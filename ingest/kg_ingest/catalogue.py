@@ -6,6 +6,7 @@ import difflib
 import hashlib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
@@ -93,7 +94,7 @@ class Catalogue(Mapping[str, Relation]):
 
 
 def _fold(phrase: str) -> str:
-    return re.sub(r"[\s_]+", " ", phrase).strip().casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", phrase)).casefold()
 
 
 def _own_relation(name: str, table: dict[str, Any], path: Path) -> Relation:
