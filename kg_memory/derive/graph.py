@@ -133,7 +133,9 @@ def _is_event(assertion: Assertion) -> bool:
 
 def _gives_own_name(entry: Entry) -> bool:
     claim = entry.claim
-    return bool(claim and claim.relation == NAMED and claim.subject.speaker and claim.aspect in PRESENT)
+    if claim is None or not claim.subject.speaker or claim.aspect not in PRESENT:
+        return False
+    return claim.relation == NAMED or (claim.relation, claim.scope) == ("instruction", "name")
 
 
 def _bears_on_the_past(entry: Entry) -> bool:

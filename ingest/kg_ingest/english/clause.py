@@ -138,7 +138,7 @@ class Clause:
     def subjects(self) -> list[Mention]:
         """Who it is about. A dropped subject is the speaker."""
         phrases = [member for phrase in self.frame.subjects for member in phrase.expanded()]
-        found = [self.discourse.mention(phrase) for phrase in phrases] if phrases else [SPEAKER]
+        found = [self._as_subject(phrase) for phrase in phrases] if phrases else [SPEAKER]
         if self.subject and self.subject.pronoun == "they":
             found += self.discourse.partners_of(found[0])
         personal = all((phrase.owner or phrase).pronoun in ("he", "she", "his", "her") for phrase in phrases)
@@ -155,6 +155,13 @@ class Clause:
     @property
     def first_person(self) -> bool:
         return any(mention.speaker for mention in self.subjects)
+
+    def _as_subject(self, phrase: Phrase) -> Mention | None:
+        """A lone name that is also a brand may as well be a pet's: the graph decides."""
+        lone = (
+            phrase.bare and len(phrase.words) == 1 and phrase.is_name and phrase.kind is not None and phrase.kind.brands
+        )
+        return Mention(name=phrase.words[0].text, definite=True) if lone else self.discourse.mention(phrase)
 
     def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
         return self.discourse.mention(phrase, expected)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from kg_ingest.catalogue import Catalogue
@@ -33,6 +35,7 @@ from kg_ingest.english.readers.presupposed import read_presupposed
 from kg_ingest.english.readers.statements import Statements
 from kg_ingest.english.readers.switches import read_handover, read_switch
 from kg_ingest.english.readers.traits import read_trait
+from kg_ingest.english.replies import restate
 from kg_ingest.english.syntax.chunking import chunks
 from kg_ingest.english.syntax.clauses import frames
 from kg_ingest.english.syntax.dictionary import is_ordinary
@@ -46,7 +49,8 @@ MAX_SENTENCE_WORDS = 120
 # Other short words, "is" and "in" among them, are as common in other languages.
 _SHORT_WORDS = frozenset({"i", "my", "to", "on", "at", "of", "we", "it", "he", "be", "by", "up"})
 _FORGET = re.compile(
-    r"(?i)^\W*(?:please |pls |can you |could you |just )*(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$"
+    r"(?i)^\W*(?:please |pls |can you |could you |just )*"
+    r"(?:forget|erase|delete|do(?: not|n['’]?t) (?:remember|store|save))\b(?! it\b)(?: about)? ?(.*?)\W*$"
 )
 _ABOUT_MEMORY = re.compile(r"(?i)\b(my|me|i|that|this|everything)\b")
 
@@ -84,16 +88,24 @@ class EnglishExtractor:
     def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
         result = Extraction()
         discourses: dict[str, Discourse] = {}
-        for place, turn in enumerate([*context, *turns], -len(context)):
-            if turn.role != "user":
+        for place, (before, turn) in enumerate(pairwise([None, *context, *turns]), -len(context)):
+            if turn is None or turn.role != "user":
                 continue
             requests: list[str] = []
-            claims = self._statements.read(turn.text, turn.observed_at)
-            claims = claims or self._message(turn, discourses.setdefault(turn.speaker, Discourse()), requests)
+            discourse = discourses.setdefault(turn.speaker, Discourse())
+            claims = self._confirmed(before, turn, discourse)
+            claims += self._statements.read(turn.text, turn.observed_at) or self._message(turn, discourse, requests)
             if place >= 0:
                 result.claims[place] = claims
                 result.forget_requests += [(place, request) for request in requests]
         return result
+
+    def _confirmed(self, before: Turn | None, reply: Turn, discourse: Discourse) -> list[Claim]:
+        restated = restate(before.text, reply.text) if before and before.role == "assistant" else None
+        if restated is None:
+            return []
+        claims = self._message(replace(reply, text=restated[0]), discourse, [])
+        return [claim.model_copy(update={"span": restated[1]}) for claim in claims]
 
     def _message(self, turn: Turn, discourse: Discourse, requests: list[str]) -> list[Claim]:
         found = []
@@ -126,6 +138,10 @@ class EnglishExtractor:
         frame = clause.frame
         if frame.made_up or _is_nobodys(clause):
             return []
+        if frame.asserted and (own := self._catalogue.own.get(frame.verb)):  # a user's own phrasings come first
+            if claims := [claim for claim in self._phrasings.read(clause) if claim.relation in own]:
+                clause.remember(claims)
+                return [*read_presupposed(clause), *adjust(claims, clause)]
         normalise(clause)
         clause.introduce()
         claims = read_instruction(clause)

@@ -48,6 +48,22 @@ def normalise(clause: Clause) -> None:
     if frame.verb in ("quit", "finish", "end") and len(frame.subjects) == 2 and not frame.arguments:
         frame.verb = "split"  # "Ana and I called it a day"
     _preference(frame)
+    _day_as_object(frame)
+    if (
+        frame.modal == "can"
+        and frame.negated
+        and frame.verb in ("have", "eat", "drink")
+        and frame.direct
+        and frame.direct[0].bare
+    ):
+        frame.verb, frame.modal, frame.adverbs, frame.asserted = (
+            "avoid",
+            "",
+            frame.adverbs - {"not"},
+            not frame.question,
+        )
+    if frame.passive and frame.form in ("VB", "VBP") and frame.verb in ("work", "live", "study"):
+        frame.passive = False  # "I am work in a bank"
     if (
         frame.direct
         and frame.direct[0].lowers[0] in ("them", "either", "both")
@@ -139,6 +155,17 @@ def _preference(frame: Frame) -> None:
     )
     if (chosen or habitual) and not frame.direct[0].pronoun and not frame.question:
         frame.verb, frame.tense, frame.modal, frame.asserted = "prefer", "present", "", True
+
+
+def _day_as_object(frame: Frame) -> None:
+    """In "I prefer Fridays for meetings", the days are what is preferred."""
+    habit = next(
+        (word for word in frame.times if word.time and word.time.role == "recurring" and not word.time.lead), None
+    )
+    if habit and frame.verb in ("prefer", "like", "love", "hate") and not frame.direct:
+        frame.times.remove(habit)
+        days = Word(habit.text, habit.lower, habit.start, habit.end, tag="NNS", lemma=habit.lower)
+        frame.arguments.insert(0, Argument("", [Phrase([days], start=days.start)]))
 
 
 def _attach(frame: Frame) -> None:

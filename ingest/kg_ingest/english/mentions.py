@@ -100,7 +100,7 @@ class Discourse:
 
     def __init__(self) -> None:
         self._recent: list[Mention] = []
-        self._sexes: dict[Mention, str] = {}
+        self._sexes: dict[str, str] = {}  # by name or noun
         self._made: dict[tuple[Phrase, str], Mention | None] = {}
         self._in_message: set[Mention] = set()
         self.claims: list[Claim] = []
@@ -169,7 +169,7 @@ class Discourse:
         """From here on, pronouns for `old` carry the name."""
         new = old.model_copy(update={"name": name, "definite": True})
         self._recent = [new if known == old else known for known in self._recent]
-        self._sexes[new] = self._sexes.get(old, "")
+        self._sexes[new.text] = self._sexes.get(old.text, "")
         return new
 
     def _pronoun(self, word: str) -> Mention | None:
@@ -178,11 +178,11 @@ class Discourse:
         if sex := _SEX.get(word):
             beings = [known for known in reversed(self._recent) if known.type in ("person", "pet")]
             beings += [known for known in reversed(self._recent) if known.name and not known.type]
-            found = next((known for known in beings if self._sexes.get(known, "") in ("", sex)), None)
+            found = next((known for known in beings if self._sexes.get(known.text, "") in ("", sex)), None)
             latest = next((known for known in reversed(self._recent) if known in beings), None)
-            found = latest if latest and self._sexes.get(latest) == sex else found
+            found = latest if latest and self._sexes.get(latest.text) == sex else found
             if found:
-                self._sexes[found] = sex
+                self._sexes[found.text] = sex
         elif word in ("they", "them", "their"):
             found = self.latest("person")
         elif word in ("it", "its", "that", "this"):
@@ -213,7 +213,7 @@ class Discourse:
         sex = "m" if phrase.head in CLASSES["man"] else "f" if phrase.head in CLASSES["woman"] else ""
         if (sex or phrase.head == "someone") and phrase.alias:
             person = Mention(name=proper(phrase.alias.words), type="person")
-            self._sexes[person] = sex
+            self._sexes[person.text] = sex
             return person
         for word, where in phrase.attached if phrase.is_name and len(phrase.words) == 1 else ():
             if (
@@ -271,9 +271,7 @@ class Discourse:
             link=role.link,
             definite=definite,
         )
-        self._sexes[mention] = self._sexes[mention.model_copy(update={"definite": True})] = (
-            "plural" if phrase.plural else role.sex
-        )
+        self._sexes[mention.text] = "plural" if phrase.plural else role.sex
         return mention
 
     def _thing(self, phrase: Phrase, expected: str, owner: Mention | None, definite: bool) -> Mention:

@@ -150,7 +150,8 @@ def _read_copula(clause: Clause) -> list[Claim]:
     if (
         values
         and (
-            subject.pronoun
+            frame.opener == "who"
+            or subject.pronoun
             or subject.is_name
             or subject.alias
             or (subject.kind and not kind_named(subject.lowers[-1]))

@@ -222,6 +222,8 @@ def _scope(phrase: Phrase, relation: Relation, kind: Kind | None, frame: Frame) 
             if purpose
             else ""
         )
+    if (purpose := frame.after("for")) and not phrase.kind and len(phrase.core) == 1:
+        return purpose[0].head
     sort = phrase.kind or rare_kind(phrase)
     return sort.nouns[0] if sort else phrase.head if len(phrase.core) > 1 else ""
 

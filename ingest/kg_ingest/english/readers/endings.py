@@ -129,7 +129,7 @@ def _end(clause: Clause, subject: Mention, phrase: Phrase) -> list[Claim]:
     ):
         phrase = phrase.attached[0][1]
     kind = phrase.kind if not phrase.pronoun else None
-    calls_off = frame.does("fall_through") or (
+    calls_off = (frame.does("fall_through") and not frame.after("off")) or (
         frame.does("cancel") and not (kind and kind.relation in ("subscribes_to", "member_of", "uses"))
     )
     if phrase.vague and not phrase.attached and not any(word.name for word in phrase.words):

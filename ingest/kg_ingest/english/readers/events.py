@@ -303,11 +303,12 @@ def read_open(clause: Clause) -> list[Claim]:
     claims = []
     for phrase in argument.members:
         value = clause.mention(phrase)
+        told_of = dated or (clause.subject is not None and clause.subject.is_name and frame.tense == "present")
         if (
             value is None
             or value.speaker
             or not (
-                is_specific(phrase, dated=dated)
+                is_specific(phrase, dated=told_of)
                 or (phrase.pronoun in ("him", "her") and value.name)
                 or (phrase.pronoun == "it" and dated and value.owner in subjects)
             )
@@ -389,7 +390,9 @@ def _open(clause: Clause, subject: Mention, verb: str, value: Mention, argument:
 def happened(clause: Clause, phrase: Phrase) -> list[Claim]:
     """Something of the speaker's did something on a date: "the laptop came on Monday"."""
     frame = clause.frame
-    if phrase.kind and phrase.kind.type == "occasion" and any(time.lead == "to" for time in dates(frame)):
+    if any(time.lead == "to" for time in dates(frame)) and (
+        frame.passive or (phrase.kind and phrase.kind.type == "occasion")
+    ):
         return reschedule(clause, phrase)
     if (frame.verb == "come" and frame.has("up")) or frame.verb == "fall":
         frame.verb = "be"

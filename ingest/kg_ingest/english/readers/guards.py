@@ -111,6 +111,12 @@ def _residence(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None
     frame = clause.frame
     if frame.verb == "move" and frame.passive and not phrase.is_name:
         return Fit.NO
+    if (
+        frame.verb in ("rent", "own")
+        and frame.direct
+        and not (frame.direct[0].kind is KINDS["property"] or frame.direct[0].head in ("room", "place", "studio"))
+    ):
+        return Fit.NO
     if frame.verb in ("land", "arrive", "leave"):
         moving = "for good" in frame.adverbs or bool(clause.sentence & {"moved", "move", "boxes", "unpacking"})
         return None if moving or clause.discourse.has_told("lives_in", "grew_up_in") else Fit.NO
@@ -123,7 +129,8 @@ def _employer(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
     named_firm = phrase.is_name and looks_like_firm(phrase)
     person = phrase.core[-1].entity == "PERSON" and not looks_like_firm(phrase)
     if phrasing.words == ("in",):
-        return _only_if(phrase.head in _FORCES or (frame.verb == "work" and looks_like_firm(phrase)))
+        labelled = phrase.is_name and phrase.core[-1].entity == "ORG" and not kind
+        return _only_if(phrase.head in _FORCES or (frame.verb == "work" and (looks_like_firm(phrase) or labelled)))
     if not phrasing.needs_evidence:
         return None
     if last == ("at",) and phrase.bare:

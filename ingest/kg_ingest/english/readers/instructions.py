@@ -12,21 +12,26 @@ from kg_ingest.english.mentions import proper
 from kg_ingest.english.syntax.phrases import spelled
 
 _STANDING = re.compile(
-    r"\b(from now on|going forward|in (the )?future|always|never|by default|every time|whenever|new rule|as a rule|default to"
+    r"\b(from now on|going forward|in (the )?future|always|never|by default|every time|whenever|new rule"
+    r"|as a rule|default to"
     r"|prefer|from here on|stick (to|with)|for good|permanently|any ?more|switch|back to|these days|instead)\b"
 )
 _ONCE = re.compile(
     r"\b(this once|this time|for this( one)?|just this|one-off|today only|just for (now|today)|for now|this one)\b"
 )
 _OUTPUT = re.compile(
-    r"\b(answers?|repl(y|ies)|respon(d|ses?)|explanations?|examples?|snippets?|temperatures?|temps|units|measurements|distances"
-    r"|spellings?|prices|recipes|tone|format(ting)?|summaries|times|dates|weights|quantities|messages|bullets?|keep it|things)\b"
+    r"\b(answers?|repl(y|ies)|respon(d|ses?)|explanations?|examples?|snippets?|temperatures?|temps|units"
+    r"|measurements|distances"
+    r"|spellings?|prices|recipes|tone|format(ting)?|summaries|times|dates|weights|quantities|messages|bullets?"
+    r"|keep it|things)\b"
 )
 _DROPPED = re.compile(
-    r"\b(no|not|never|without|stop|skip|drop|ditch|instead of|rather than|forget|hate|enough|avoid|from(?! now)|over|than|too)\b(?! problem)[^,;.]*?(?=$|[,;.]| to | and | but | use | give | just )"
+    r"\b(no|not|never|without|stop|skip|drop|ditch|instead of|rather than|forget|hate|enough|avoid|from(?! now)"
+    r"|over|than|too)\b(?! problem)[^,;.]*?(?=$|[,;.]| to | and | but | use | give | just )"
 )
 _ORNAMENTS = re.compile(
-    r"\b(emojis?|emoticons?|exclamation (marks?|points?)|jargon|disclaimers?|em[ -]dash(es)?|small talk|jokes|puns|swearing|spoilers|preambles?|hashtags)\b"
+    r"\b(emojis?|emoticons?|exclamation (marks?|points?)|jargon|disclaimers?|em[ -]dash(es)?|small talk|jokes"
+    r"|puns|swearing|spoilers|preambles?|hashtags)\b"
 )
 # A request with one of these is for one piece of work.
 _TASKS = frozenset(

@@ -21,11 +21,30 @@ _HABIT_NOUNS = {
     "booze": "drinking",
 }
 _PASTIMES = {
-    "run": "running", "swim": "swimming", "climb": "climbing", "cycle": "cycling", "knit": "knitting", "paint": "painting",
-    "row": "rowing", "surf": "surfing", "ski": "skiing", "hike": "hiking", "box": "boxing", "bake": "baking", "sew": "sewing",
-    "garden": "gardening", "dance": "dancing", "sail": "sailing", "fish": "fishing", "jog": "jogging", "meditate": "meditation",
-    "boulder": "bouldering", "crochet": "crochet", "sing": "singing", "draw": "drawing",
-}  # fmt: skip
+    "run": "running",
+    "swim": "swimming",
+    "climb": "climbing",
+    "cycle": "cycling",
+    "knit": "knitting",
+    "paint": "painting",
+    "row": "rowing",
+    "surf": "surfing",
+    "ski": "skiing",
+    "hike": "hiking",
+    "box": "boxing",
+    "bake": "baking",
+    "sew": "sewing",
+    "garden": "gardening",
+    "dance": "dancing",
+    "sail": "sailing",
+    "fish": "fishing",
+    "jog": "jogging",
+    "meditate": "meditation",
+    "boulder": "bouldering",
+    "crochet": "crochet",
+    "sing": "singing",
+    "draw": "drawing",
+}
 ACTIVITY_VERBS = frozenset({*_HABITS, *_PASTIMES})
 
 

@@ -50,7 +50,7 @@ def read_presupposed(clause: Clause) -> list[Claim]:
             while phrase and not phrase.pronoun:
                 claims[:0] = _taken_for_granted(phrase, clause)
                 phrase = phrase.owner
-    return claims + list(_workplace(clause)) + list(_home(clause))
+    return [*claims, *_workplace(clause), *_home(clause), *_standing(clause)]
 
 
 def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
@@ -207,3 +207,16 @@ def _home(clause: Clause) -> Iterator[Claim]:
         if fit(place, "place", clause.discourse) is Fit.EVIDENT:
             value, span = clause.mention(place, "place"), (place.start, place.end)
             yield Claim(relation="lives_in", object=value, inferred=True, confidence=0.7, importance=0.8, span=span)
+
+
+def _standing(clause: Clause) -> Iterator[Claim]:
+    """As in "as a vegan, what should I order?"."""
+    frame = clause.frame
+    leads = clause.words[:2] in (["as", "a"], ["as", "an"]) and frame.previous is None and "i" in clause.words
+    for phrase in frame.after("as")[:1] if leads and frame.tense != "past" else ():
+        kind = phrase.kind
+        if kind and kind.type in ("diet", "occupation", "condition") and (value := clause.mention(phrase, kind.type)):
+            importance, span = clause.catalogue[kind.relation].importance, (phrase.start, phrase.end)
+            yield Claim(
+                relation=kind.relation, scope=kind.scope, object=value, inferred=True, importance=importance, span=span
+            )

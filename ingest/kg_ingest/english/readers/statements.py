@@ -12,7 +12,8 @@ from kg_ingest.english.lexicon import CLASSES
 from kg_ingest.english.syntax.dictionary import inflect
 
 _PERSONAL = re.compile(
-    r"^(The )?[Uu]ser |\b(I(?= [a-z]| $)|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not|never|also)\b"
+    r"^(The )?[Uu]ser |\b(I(?= [a-z]| $)|i|[Mm]y|[Ww]e|[Oo]ur|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Tt]hey|then|but|not"
+    r"|never|also)\b"
 )
 _OFFICE = re.compile(r" (?:is|was) the ((?:[a-z]+ )+?(?:of the [a-z]+ )?)of (?=\S)")
 _LONGEST = 400

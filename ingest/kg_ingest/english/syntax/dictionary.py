@@ -18,9 +18,18 @@ AUXILIARIES = {
     **{"do": ("do", "VBP"), "does": ("do", "VBZ"), "did": ("do", "VBD")},
 }
 _FIXED_TAGS = (
-    ("filler", ","), ("adverb", "RB"), ("possessive", "PRP$"), ("pronoun", "PRP"), ("determiner", "DT"),
-    ("wh", "WH"), ("modal", "MD"), ("conjunction", "CC"), ("subordinator", "SUB"), ("preposition", "IN"), ("particle", "RP"),
-)  # fmt: skip
+    ("filler", ","),
+    ("adverb", "RB"),
+    ("possessive", "PRP$"),
+    ("pronoun", "PRP"),
+    ("determiner", "DT"),
+    ("wh", "WH"),
+    ("modal", "MD"),
+    ("conjunction", "CC"),
+    ("subordinator", "SUB"),
+    ("preposition", "IN"),
+    ("particle", "RP"),
+)
 FIXED = {word: tag for name, tag in reversed(_FIXED_TAGS) for word in CLASSES[name]}
 _NEW_NOUNS = frozenset(
     {"emoji", "emojis", "euro", "euros", "app", "apps", "podcast", "wifi", "sous", "backend", "frontend", "go-live"}

@@ -50,6 +50,7 @@ def takes_direct(frame: Frame, argument: Argument) -> bool:
             "pay off",
             "hand in",
             "hand over",
+            "put off",
         )
     )
 
@@ -187,7 +188,11 @@ def continues_list(last: Frame, part: Frame, pause: str) -> Argument | None:
         return None  # "vegetarian and allergic to nuts"
     if not filled or phrase.pronoun or phrase.determiner == "no" or phrase.vague or part.negated:
         return None
-    if pause == "," and (len(part.arguments) > 1 or (last.times and last.times[-1].start > filled[-1].phrases[-1].end)):
+    if pause == "," and (
+        len(part.arguments) > 1
+        or any(phrase.lead for phrase in part.phrases)
+        or (last.times and last.times[-1].start > filled[-1].phrases[-1].end)
+    ):
         return None
     if phrase.kind:
         for argument in reversed(filled):

@@ -56,7 +56,10 @@ class Phrase:
 
     @property
     def is_name(self) -> bool:
-        return self.core[0].name and not self.pronoun
+        numbered = self.bare and len(self.words) == 2 and self.words[0].text.istitle() and self.words[1].lower.isdigit()
+        return (
+            self.core[0].name or (numbered and self.words[0].tag.startswith("NN"))
+        ) and not self.pronoun  # "Locker 17"
 
     @property
     def adjectival(self) -> bool:

@@ -27,10 +27,13 @@ _UNREAL = frozenset(
 _ASKING = frozenset({"what", "how", "why", "whom", "whose"})
 # The rest of the message is made up, or is somebody else's text.
 _FICTION = re.compile(
-    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|let us rehearse|you be the|let us (say|play)|in character"
+    r"\b(pretend|(?<!you )(?<!not )imagine|role-?play|role play|(?<!i )suppose|hypothetical(ly)?|sake of argument"
+    r"|^say (i|we)|what if|(?<!i )translate|act as|humou?r me|let us rehearse|you be the|let us (say|play)"
+    r"|in character"
     r"|you are (a|an|my) |you play|i will play (a|an|the)|(my|the|main) (character|protagonist|narrator)|fictional"
     r"|how (do|would) (you|i) say|(grammar|sentence|homework|exercise|lyrics?|poem|monologue|dialogue|script)\b[^.]*:"
-    r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
+    r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the"
+    r"|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
 _CASTING = re.compile(r"(?i)\byou(?: be|'ll be| play) (?:the|a|an|my)\b")
 _REALITY = re.compile(
@@ -41,8 +44,10 @@ _JOKE = re.compile(
 )
 _CORRECTION = re.compile(
     r"\b(meant|correction|typo|my bad|my mistake|mistake|mistakenly|wrong|scratch that|misspoke|mistyped|autocorrect\w*"
-    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|flipped the|wait no|no wait|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
-    r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up|all along|hang on)\b"
+    r"|mix(ed)?[ -]up|mixed \w+( \w+)? up|misremember\w*|misread|transposed|flipped the|wait no|no wait"
+    r"|fat fingers|muddled|should have said|oops|whoops|i lied|confused"
+    r"|correct (that|something|this|myself|the record)|error|mistaken|incorrect|(stuffed|messed|screwed) up"
+    r"|all along|hang on)\b"
 )
 
 

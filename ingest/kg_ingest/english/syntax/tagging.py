@@ -63,6 +63,10 @@ class Tagger:
         """Fill in each word's tag, lemma and name. A sentence may gain words: a missing "is" or "'s"."""
         for sentence in sentences:
             mark_names(sentence)
+            for word in sentence:
+                word.name = word.name and not (
+                    word.text.islower() and not lemmas(word.lower) and self._verb_lemmas(word.lower)
+                )
             restore_apostrophes(sentence)
         shown = [self._as_prose(sentence) for sentence in sentences]
         # Every string that spaCy sees would otherwise stay in its vocabulary, which is a copy of users' words.
@@ -94,9 +98,22 @@ class Tagger:
             pairs.append((stand_in or text, word))
         return pairs
 
+    def _verb_lemmas(self, word: str) -> tuple[str, ...]:
+        """A verb of a user's own relations may be in no dictionary: "co-chairs"."""
+        regular = (
+            word,
+            word.removesuffix("s"),
+            word.removesuffix("d"),
+            word.removesuffix("ed"),
+            word.removesuffix("ing"),
+        )
+        return (
+            lemmas(word).get("VERB") or tuple(form for form in regular if form in self._verbs and not lemmas(word))[:1]
+        )
+
     def _verb_form(self, word: Word) -> str:
         """The tag that the word would have as one of our verbs, or nothing."""
-        lemma = next((lemma for lemma in lemmas(word.lower).get("VERB", ()) if lemma in self._verbs), None)
+        lemma = next((lemma for lemma in self._verb_lemmas(word.lower) if lemma in self._verbs), None)
         return _form(word.lower, lemma) if lemma and word.lower not in FIXED else ""
 
     def _settle(self, sentence: list[Word], at: int) -> None:
@@ -123,7 +140,7 @@ class Tagger:
             self._settle_open(word, before, after)
 
     def _settle_open(self, word: Word, before: Word | None, after: Word) -> None:
-        verb = lemmas(word.lower).get("VERB", ())
+        verb = self._verb_lemmas(word.lower)
         opening = before is None or before.tag in (*BREAKS, "CC", "TIME")
         form = self._verb_form(word)
         if word.lower in NUMBERS or word.lower.lstrip("$€£₹¥")[:1].isdigit():
@@ -187,7 +204,7 @@ class Tagger:
                 follows_subject = at > 0 and part[at - 1].tag.startswith(("NN", "PRP")) and part[at - 1].tag != "PRP$"
                 leads = at == 0 and form == "VBP" and not kind_named(word.lower) and word.lower not in ROLES
                 if (follows_subject and form in ("VBZ", "VBD")) or (leads and part[1].tag != "POS"):
-                    word.tag, word.lemma = form, next(v for v in lemmas(word.lower)["VERB"] if v in self._verbs)
+                    word.tag, word.lemma = form, next(v for v in self._verb_lemmas(word.lower) if v in self._verbs)
                     break
 
 
