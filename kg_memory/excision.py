@@ -10,7 +10,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
-from kg_memory.derive.assertions import Assertion
+from kg_ingest.periods import Period
+from kg_ingest.words import key
+from kg_memory.derive.assertions import POSITIVE, Assertion
+from kg_memory.derive.resolve import NAMED
 from kg_memory.log import Log, entry_ids
 from kg_memory.records import Edge, Entry, make_id
 from kg_memory.traces import Phrase, Trace
@@ -79,10 +82,19 @@ def _restated(log: Log, entry: Entry, assertion: Assertion, edge: Edge | None) -
     if not main:
         update |= {"details": (), "cues": (), "label": edge.label if edge else "", "before": None, "after": None}
         update |= {"instead": False, "span": told.span and (told.span[0], told.span[0])}
-    elif assertion.correction and not assertion.start and edge and edge.start and edge.start.basis == "stated":
-        update["start"] = edge.start.said  # it had inherited this from the value that it corrected
+    elif assertion.correction and assertion.aspect in POSITIVE and not assertion.start and edge:
+        update |= _inherited(edge)
     speaker = None if assertion.subject == log.owner_id else entry.speaker
     return entry.model_copy(update={"id": assertion.id, "claim": told.model_copy(update=update), "speaker": speaker})
+
+
+def _inherited(edge: Edge) -> dict[str, object]:
+    """The dates that a value had taken over from the one that it corrected."""
+    end = edge.end.said if edge.end and edge.end.basis == "stated" and not edge.succeeded else None
+    if edge.start is None:
+        return {"aspect": Aspect.HELD, "end": end} if edge.end else {}
+    start = {"start": edge.start.said} if edge.start.basis == "stated" else {"during": Period.around(edge.start.at)}
+    return {"aspect": Aspect.BEGAN, "end": end, **start}
 
 
 def _mention(log: Log, entity_id: str) -> Mention:
@@ -109,8 +121,6 @@ def _keep_closed(
             continue
         if any(id_ in left and id_.startswith(f"{closer.id}~") for id_ in edge.claim_ids):
             continue
-        if edge.negated:  # only the forgotten fact contradicted this denial
-            continue
         if edge.state == "held":
             stated = edge.end.said if edge.end.basis == "stated" else None
             last_day = closer.claim.last_day and not edge.succeeded
@@ -121,6 +131,8 @@ def _keep_closed(
         told = next(entry for id_ in sorted(entry_ids([anchor])) if (entry := left.get(id_)))
         if (told.observed_at, told.seq) < (closer.observed_at, closer.seq):
             claim = claim.model_copy(update={"target": anchor})
+        elif edge.negated:
+            continue
         else:  # the past was told later, and a claim can only point back
             line = {"subject": _mention(log, edge.subject_id), "relation": edge.relation, "scope": edge.scope}
             claim = claim.model_copy(update={**line, "object": _mention(log, edge.object_id)})
@@ -145,6 +157,9 @@ class _Scrubber:
 
     def __init__(self, log: Log, lost: Sequence[Edge], survivors: Sequence[Edge], traces: Sequence[Trace]) -> None:
         self._phrases = [Phrase(name) for trace in traces for name in trace.names]
+        self._told = {entry.id for trace in traces for entry in trace.entries}
+        self._edges = {id_: edge for edge in survivors for id_ in edge.claim_ids}
+        self._values = {(edge.subject_id, edge.relation, key(edge.object)) for edge in survivors}
         self._lines = {(edge.subject_id, edge.relation) for edge in lost}
         self._links = {(edge.relation, edge.object_id) for edge in lost} - {
             (e.relation, e.object_id) for e in survivors
@@ -154,6 +169,8 @@ class _Scrubber:
     def names_what_is_lost(self, entry: Entry) -> bool:
         """For a claim that gives no fact of its own, such as "she is called Mira"."""
         assert entry.claim
+        if entry.claim.relation == NAMED:
+            return entry.id in self._told
         return any(m and self._holds(m.text) for m in (entry.claim.subject, entry.claim.object, entry.claim.replaces))
 
     def entry(self, entry: Entry, own: Sequence[Assertion]) -> Entry:
@@ -163,7 +180,10 @@ class _Scrubber:
         near = (entry.session_id, entry.session_id or entry.observed_at.date()) in self._sessions
         if near or any((a.subject, a.relation) in self._lines for a in own):
             links = {name: getattr(claim, name) for name in ("replaces", "before", "after")}
-            update = {name: None for name, mention in links.items() if mention and self._holds(mention.text)}
+            for name, link in links.items():
+                standing = link and any((a.subject, a.relation, key(link.text)) in self._values for a in own)
+                if link and self._holds(link.text) and not standing:
+                    update |= {name: None, **self._dates(entry.id, claim, name)}
             update["details"] = tuple(pair for pair in claim.details if not self._holds(" ".join(pair)))
             update["cues"] = tuple(cue for cue in claim.cues if not self._holds(cue))
         for a in (a for a in own if a.id == entry.id):
@@ -177,6 +197,13 @@ class _Scrubber:
                     update[name] = Mention(name=mention.name, type=mention.type)  # "my sister Ana" is now just Ana
         scrubbed = claim.model_copy(update=update)
         return entry if scrubbed == claim else entry.model_copy(update={"claim": scrubbed})
+
+    def _dates(self, id_: str, claim: Claim, link: str) -> dict[str, Period | None]:
+        """A fact that was placed only as "before Paris" keeps the date that it had from there."""
+        edge = self._edges.get(id_)
+        side, bound = ("end", edge and edge.end) if link == "before" else ("start", edge and edge.start)
+        shared = link != "replaces" and bound and bound.basis == "stated" and not getattr(claim, side)
+        return {side: bound.said} if shared and bound else {}
 
     def _holds(self, text: str) -> bool:
         return any(phrase.find(text) for phrase in self._phrases)

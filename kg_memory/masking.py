@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
 from kg_ingest.claims import Claim
+from kg_ingest.words import key
 from kg_memory.derive.resolve import NAMED
 from kg_memory.engine import Engine
 from kg_memory.log import Log, entry_ids
-from kg_memory.records import Edge, Entry, StoredEpisode
+from kg_memory.records import Edge, Entity, Entry, StoredEpisode
 from kg_memory.stores.protocol import Batch
 from kg_memory.traces import Span, Trace, cover
 from kg_memory.writer import Writing
@@ -21,15 +23,26 @@ def traces_of(log: Log, edges: Sequence[Edge]) -> list[Trace]:
     by_id = {entry.id: entry for entry in log.entries if entry.claim} if edges else {}
     # "She is called Mira" gives no fact of its own, but it is where a fact got its name.
     namings = [e for e in by_id.values() if e.claim and e.claim.relation == NAMED and not e.claim.subject.speaker]
+    links: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in by_id.values():
+        if entry.claim and (link := entry.claim.before or entry.claim.after):
+            links[entry.claim.relation, key(link.text)].append(entry)
     found = []
     for edge in edges:
         [entity] = log.entities([edge.subject_id if edge.object_id == log.owner_id else edge.object_id])
         entries = [by_id[id_] for id_ in sorted(entry_ids(edge.claim_ids)) if id_ in by_id]
         names = {edge.object if edge.object_id == entity.id else entity.name, *entity.aliases}
         names.update(_value(entry) for entry in entries if entry.id == edge.id and _value(entry))
-        entries += [entry for entry in namings if _value(entry) in entity.aliases]
-        found.append(Trace(entries, set() if entity.type in _UNSAID else names))
+        entries += [entry for entry in namings if _names(entry, entity)]
+        referrers = [entry for name in names for entry in links[edge.relation, key(name)]]
+        found.append(Trace(entries, set() if entity.type in _UNSAID else names, referrers))
     return found
+
+
+def _names(naming: Entry, entity: Entity) -> bool:
+    """The dog may have the same name as the sister."""
+    assert naming.claim
+    return _value(naming) in entity.aliases and naming.claim.subject.noun in ("", *entity.nouns)
 
 
 def _value(entry: Entry) -> str:

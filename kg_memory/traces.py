@@ -58,9 +58,12 @@ class Trace:
 
     entries: Sequence[Entry]
     names: Iterable[str] = ()
+    referrers: Sequence[Entry] = ()  # claims of other facts that name it: "before Paris"
 
     def reaches(self, episode: StoredEpisode) -> bool:
-        return any(entry.episode_id and _same_conversation(entry, episode) for entry in self.entries)
+        return any(
+            entry.episode_id and _same_conversation(entry, episode) for entry in (*self.entries, *self.referrers)
+        )
 
     def phrases(self, texts: Mapping[str, str]) -> list[Phrase]:
         """`texts` are the messages by id. A value that is stored in other words than were said goes by its clause."""

@@ -57,6 +57,8 @@ def test_the_fact_before_stays_closed(user):
         (["I drive a Skoda.", "A Volvo replaced the Skoda."], "Volvo"),
         (["I live in Paris. Before that I lived in Oslo."], "Paris"),
         (["I live in Paris.", "I moved to Oslo in 2003."], "Paris"),
+        (["I moved to Oskel in 2003.", "I live in York.", "Before Oskel I lived in York."], "Oskel"),
+        (["I moved to Oskel in 2006.", "I moved to York in 2005.", "Sorry, I meant Leeds, not York."], "York"),
         (["My sister Ana lives in Oslo."], "Oslo"),
         (["I have a parrot.", "My parrot is called Zyxqua."], "Zyxqua"),
         (["I work at Harbex.", "I quit Harbex.", "I joined Norvane."], "Harbex"),
@@ -74,6 +76,23 @@ def test_facts_that_leant_on_a_forgotten_one_stand_alone(local, tmp_path, story,
     assert summary(local.facts()) == summary(others)
     assert [local.memory.get(fact.id, "u").object for fact in others] == [fact.object for fact in others]
     assert value.lower().encode() not in (tmp_path / "embedded.db").read_bytes().lower()
+
+
+def test_a_namesake_keeps_its_name(local):
+    local.says("My dog is called Orla.")
+    [sister] = local.says("My sister is Orla.").added
+    local.memory.forget(sister.id, "u")
+    assert ([fact.text for fact in local.facts()], local.texts()[0]) == (
+        ["User's dog is Orla."],
+        "My dog is called Orla.",
+    )
+
+
+def test_a_denial_that_the_forgotten_fact_had_ended_stays_ended(local):
+    local.says("I don't have children.")
+    [daughter] = local.says("My daughter is Mira.").added
+    local.memory.forget(daughter.id, "u")
+    assert [(fact.negated, fact.status) for fact in local.facts()] == [(True, "past")]
 
 
 def test_a_value_given_by_update_outlives_the_one_that_it_replaced(local):
