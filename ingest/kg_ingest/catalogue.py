@@ -110,15 +110,24 @@ def _own_relation(name: str, table: dict[str, Any], path: Path) -> Relation:
     for key in LIST_FIELDS:
         added = map(base_form if key in PHRASE_FIELDS else str, table.get(key, ()))
         fields[key] = tuple(dict.fromkeys([*getattr(base, key), *added]))
-    if fields["wording"] is None and table.get("phrasings") and not fields["inverse"]:
-        fields["wording"] = wording_of(table["phrasings"][0])
-    elif fields["wording"] is None and fields["nouns"]:
-        fields["wording"] = f"'s {fields['nouns'][0]} is", f"'s {fields['nouns'][0]} was"
+    if name not in _built_in():
+        fields["asks"] = fields["asks"] or (name.replace("_", " "),)
+        fields["wording"] = fields["wording"] or _wording(name, table)
     try:
         return Relation.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(f"{path}: [{name}] {first['loc'][0]}: {first['msg']}.") from error
+
+
+def _wording(name: str, table: dict[str, Any]) -> tuple[str, str] | None:
+    """From the first phrasing that runs straight from subject to object, else the first noun, else the name."""
+    straight = [text for text in table.get("phrasings", ()) if not {"_", "*"} & set(text.split())]
+    if straight and not table.get("inverse"):
+        return wording_of(straight[0])
+    if nouns := table.get("nouns"):
+        return f"'s {nouns[0]} is", f"'s {nouns[0]} was"
+    return wording_of(f"is {name.replace('_', ' ')}") if name.endswith("_by") else None
 
 
 def _without(relation: Relation, taken: set[str]) -> Relation:

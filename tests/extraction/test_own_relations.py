@@ -90,6 +90,18 @@ def test_begins_and_ends_open_and_close_a_fact(opened):
         assert facts(memory) == [("sponsors", "Fernwick", "current"), ("sponsors", "Harbex", "past")]
 
 
+def test_an_ending_needs_no_object(opened):
+    with opened('[on_call]\nphrasings = "is on call for"\nends = "is off call"') as memory:
+        tell(memory, "I'm on call for Atlas.", "I am off call.")
+        assert ("on_call", "Atlas", "past") in facts(memory)
+
+
+def test_an_inverse_relation_keeps_its_timeline_on_the_object(opened):
+    with opened('[maintained_by]\ninverse = true\nvalues = "one"\nphrasings = "maintains"') as memory:
+        tell(memory, "Ana maintains Atlas.", "Ben maintains Atlas now.")
+        assert [fact.text for fact in memory.get_all("u")] == ["Atlas is maintained by Ben."]
+
+
 def test_a_noun_alone_makes_a_relation(opened):
     with opened('[home_port]\nvalues = "one"\nnouns = "home port"') as memory:
         tell(memory, "My home port is Falmouth.", "My home port is Brest now.")
