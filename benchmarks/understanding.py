@@ -42,6 +42,13 @@ NAMES = (
     "Hugo Ian Imran Ivan Jake James Jonas Jorge Kenji Kevin Kofi Kwame Lars Leo Liam Luca Luis Marco Marcus Mateo "
     "Mike Noah Omar Oscar Owen Pablo Paul Pedro Peter Rahul Raj Ravi Sipho Stefan Tariq Theo Tom Tomas Tunde Yusuf",
 )
+# Any other name is known by how it is introduced, and becomes one that suits anybody.
+INTRODUCED = re.compile(
+    r"\b(?:sister|brother|wife|husband|partner|[a-z]*friend|[a-z]*son|[a-z]*daughter|cousin|niece|nephew|aunt|uncle"
+    r"|[a-z]+mate|colleague|manager|boss|neighbou?r|coach|tutor|teacher|dog|cat|puppy|kitten|named|married|dating"
+    r"|reports? to|Dr|Mrs?|Ms)(?:,|(?<=Dr)\.| is| is called| called)? ([A-Z][a-z]{3,})\b"
+)
+ANYBODY = ("noor", "kiran", "tenzin", "remy", "sasha", "dara", "jules", "ariel")
 
 
 @dataclass(frozen=True)
@@ -129,6 +136,10 @@ def lower(scenario: Scenario) -> Rewrite:
 def swap_names(scenario: Scenario) -> Rewrite:
     rows = [row.lower().split() for row in NAMES]
     others = {name: row[(place + len(row) // 2) % len(row)] for row in rows for place, name in enumerate(row)}
+    told = " ".join(_texts(scenario))
+    introduced = dict.fromkeys(name.lower() for name in INTRODUCED.findall(told))
+    unused = [name for name in ANYBODY if name not in told.lower()]
+    others |= zip([name for name in introduced if name not in others], unused, strict=False)
 
     def other(found: re.Match[str]) -> str:
         name = others[found[0].lower()]
