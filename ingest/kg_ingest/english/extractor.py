@@ -35,6 +35,7 @@ from kg_ingest.english.readers.presupposed import read_presupposed
 from kg_ingest.english.readers.statements import Statements
 from kg_ingest.english.readers.switches import read_handover, read_switch
 from kg_ingest.english.readers.traits import read_trait
+from kg_ingest.english.readers.worth import vet
 from kg_ingest.english.replies import restate
 from kg_ingest.english.syntax.chunking import chunks
 from kg_ingest.english.syntax.clauses import frames
@@ -146,7 +147,7 @@ class EnglishExtractor:
         clause.introduce()
         claims = read_instruction(clause)
         if not claims and frame.asserted:
-            claims = adjust(next((found for read in self._readers if (found := read(clause))), []), clause)
+            claims = vet(adjust(next((found for read in self._readers if (found := read(clause))), []), clause), clause)
         told = {
             (claim.relation, claim.object.text.lower())
             for claim in claims

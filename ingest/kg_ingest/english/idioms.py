@@ -89,7 +89,12 @@ def normalise(clause: Clause) -> None:
         and (not frame.subjects or frame.subjects[0].lowers == ["all"])
     ):
         frame.subjects, frame.tense = [], "present"  # "stuck at Fernwick"
-    if frame.imperative and frame.verb in _SAID_OF_ONESELF and "please" not in frame.adverbs:
+    if (
+        frame.imperative
+        and frame.verb in _SAID_OF_ONESELF
+        and "please" not in frame.adverbs
+        and (clause.is_note or frame.verb != "have")
+    ):
         frame.imperative = False
     _relative_place(frame)
     _there(clause)
@@ -229,7 +234,7 @@ def _there(clause: Clause) -> None:
         return
     lives = frame.verb in ("live", "move", "grow", "relocate")
     mention = clause.discourse.latest("place") if lives else clause.discourse.latest("organization", "place")
-    if mention and mention.name:
+    if mention and mention.name and not (frame.verb == "be" and frame.opener in ("while", "when")):
         word = Word(
             mention.name,
             mention.name.lower(),

@@ -102,6 +102,7 @@ class Discourse:
         self._recent: list[Mention] = []
         self._sexes: dict[str, str] = {}  # by name or noun
         self._made: dict[tuple[Phrase, str], Mention | None] = {}
+        self._not_people: set[str] = set()  # names that spaCy takes for places, events or works
         self._in_message: set[Mention] = set()
         self.claims: list[Claim] = []
 
@@ -177,7 +178,11 @@ class Discourse:
             return SPEAKER
         if sex := _SEX.get(word):
             beings = [known for known in reversed(self._recent) if known.type in ("person", "pet")]
-            beings += [known for known in reversed(self._recent) if known.name and not known.type]
+            beings += [
+                known
+                for known in reversed(self._recent)
+                if known.name and not known.type and known.name not in self._not_people
+            ]
             found = next((known for known in beings if self._sexes.get(known.text, "") in ("", sex)), None)
             latest = next((known for known in reversed(self._recent) if known in beings), None)
             found = latest if latest and self._sexes.get(latest.text) == sex else found
@@ -185,6 +190,8 @@ class Discourse:
                 self._sexes[found.text] = sex
         elif word in ("they", "them", "their"):
             found = self.latest("person")
+            many = found is not None and (self._sexes.get(found.text) == "plural" or bool(self.partners_of(found)))
+            found = found if many or word == "their" else None
         elif word in ("it", "its", "that", "this"):
             things = [known for known in reversed(self._recent[-6:]) if known.type != "person"]
             found = next((known for known in things[:4] if known.type or known.name), things[0] if things else None)
@@ -292,7 +299,7 @@ class Discourse:
         generic = kind_named(" ".join(word.lower for word in words[-2:])) or kind_named(words[-1].lower)
         if kind and kind.brands and len(words) > 1 and words[-1].lemma in ACCOUNTS:
             words = words[:-1]
-        if kind and kind.brands and not (generic and not any(word.name for word in words)):
+        if kind and kind.brands and not (generic and not any(word.name for word in words[:-1])):
             first = next(
                 (
                     n
@@ -329,6 +336,7 @@ class Discourse:
             )
         if (
             type_ in ("team", "project")
+            and (expected or words[0].name or words[-1].name)
             and len(words) > 1
             and not phrase.indefinite
             and (generic or words[0].lower in ("project", "team"))
@@ -374,6 +382,8 @@ class Discourse:
         )
         if named and not common:
             text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
+            if numbered or (len(words) > 1 and words[0].entity not in ("PERSON", "")):
+                self._not_people.add(text)
             return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)
         text = (
             spelled(words) if any(word.name and not word.text.islower() for word in words) else spelled(words).lower()

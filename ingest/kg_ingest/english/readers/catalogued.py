@@ -34,14 +34,13 @@ def claims_of(match: Match, clause: Clause) -> Iterator[Claim]:
     ):
         relation, frame.adverbs = clause.catalogue["dislikes"], frame.adverbs - {"not"}
     subjects = clause.subjects if relation.name not in PERSONAL else clause.people
-    if (
-        relation.name == "uses"
-        and clause.subject
-        and not clause.people
-        and not clause.subject.is_name
-        and not clause.subject.pronoun
-    ):
-        subjects = [SPEAKER]
+    if relation.name == "uses" and (thing := clause.subject) and not clause.people:  # "our site runs on Heroku"
+        ours = (
+            (thing.owner is not None and thing.owner.pronoun in ("my", "our"))
+            or thing.head in ("team", "company")
+            or clause.is_note
+        )
+        subjects = [SPEAKER] if ours or (thing.pronoun == "it" and frame.passive) else []
     if not match.objects:
         yield from _without_object(match, clause, subjects)
     for subject in subjects:

@@ -26,6 +26,8 @@ _MILESTONES = frozenset(
 
 def event(clause: Clause, subject: Mention, verb: str, value: Mention, **fields: Any) -> list[Claim]:
     """`verb` is a lemma, with any particles."""
+    if clause.frame.negated and clause.frame.perfect and "never" not in clause.frame.adverbs:
+        return []  # "I haven't read it" calls nothing off
     lemma, _, rest = verb.partition(" ")
     wording = (f"is going to {verb}", f"{inflect(lemma, 'VBD')} {rest}".strip())
     if clause.frame.passive:
@@ -158,8 +160,10 @@ def read_trip(clause: Clause) -> list[Claim]:
     frame = clause.frame
     staying = frame.verb in ("be", "stay", "spend", "") and is_away(clause)
     booking = frame.verb == "book"
-    journey = any(phrase.head in ("trip", "holiday", "vacation", "flight") for phrase in frame.every_phrase()) and bool(
-        dates(frame)
+    journey = (
+        any(phrase.head in ("trip", "holiday", "vacation", "flight") for phrase in frame.every_phrase())
+        and bool(dates(frame))
+        and bool(frame.after("to"))
     )
     if not (journey or frame.does("travel") or staying or booking or frame.verb in ("go", "fly", "travel", "head")):
         return []
@@ -268,6 +272,7 @@ def read_open(clause: Clause) -> list[Claim]:
         if frame.verb == "meet" and len(subjects) == 2:
             first, second = sorted(subjects, key=lambda mention: not mention.speaker)
             return event(clause, first, "meet", second, details=details(frame, None))
+        notable = notable and frame.verb not in ("visit", "go")
         nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
         return [claim for subject in subjects for claim in event(clause, subject, verb, nothing)] if notable else []
     precise = (
@@ -290,6 +295,7 @@ def read_open(clause: Clause) -> list[Claim]:
         and frame.direct
         and frame.verb in ("buy", "get", "order", "source")
         and frame.tense == "present"
+        and not frame.perfect
     ):
         goods = frame.direct[0].head
         return [
@@ -411,11 +417,11 @@ def happened(clause: Clause, phrase: Phrase) -> list[Claim]:
         "expire",
     ):
         return reschedule(clause, phrase, "due_on" if frame.verb in ("close", "end", "expire") else "scheduled_for")
-    subject = (
-        occasion(phrase, clause)
-        if is_specific(phrase, dated=True) and (frame.tense != "present" or frame.perfect or frame.passive)
-        else None
+    complete = not any(argument.phrases for argument in frame.arguments if argument.preposition in ("from", "to", "by"))
+    done = (frame.tense != "present" or frame.perfect or frame.passive) and any(
+        time.role == "at" for time in dates(frame)
     )
+    subject = occasion(phrase, clause) if is_specific(phrase, dated=True) and complete and done else None
     verb = " ".join([frame.verb, *(argument.preposition for argument in frame.arguments[:1] if not argument.phrases)])
     nothing = Mention(name=inflect(frame.verb, "VBD"), type="none")
     return event(clause, subject, verb, nothing, confidence=0.75) if subject else []

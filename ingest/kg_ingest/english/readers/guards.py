@@ -87,6 +87,8 @@ def _institution(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | No
     relation, frame = phrasing.relation.name, clause.frame
     if phrase.pronoun:
         return None
+    if relation == "member_of" and phrase.owner and not phrase.kind:
+        return Fit.NO
     if (
         relation == "studies_at"
         and frame.verb in ("do", "start")
@@ -109,7 +111,7 @@ def _institution(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | No
 def _residence(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
     """Arriving or being somewhere is living there only when nothing says that it is a visit."""
     frame = clause.frame
-    if frame.verb == "move" and frame.passive and not phrase.is_name:
+    if (frame.verb == "move" and frame.passive and not phrase.is_name) or (frame.verb == "stay" and phrase.determiner):
         return Fit.NO
     if (
         frame.verb in ("rent", "own")
@@ -140,7 +142,10 @@ def _employer(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
             return Fit.EVIDENT
     supplier = phrasing.words == ("with",) and kind and kind.type in ("service", "club", "subscription")
     favour = last == ("for",) and frame.verb != "work" and person
-    visit = frame.verb in ("be", "stay") and any(_names_a_day(time) for time in dates(frame))
+    visit = frame.verb in ("be", "stay") and (
+        any(_names_a_day(time) for time in dates(frame))
+        or (phrase.head in ("hotel", "hostel", "inn") and frame.verb == "stay")
+    )
     if supplier or favour or visit or (kind and not kind.brands and kind.type != "business"):
         return Fit.NO
     if frame.verb == "leave":
@@ -214,7 +219,7 @@ def _assignment(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | Non
 
 
 def _office(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
-    return Fit.NO if phrase.plural and not clause.frame.verb else None
+    return None if clause.frame.verb else Fit.NO
 
 
 def _club(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
@@ -257,7 +262,9 @@ def _worth_an_open_list(phrase: Phrase, relation: Relation, clause: Clause) -> b
         return False
     if relation.name in ("likes", "dislikes"):
         return (frame.tense == "present" or "use" in frame.outer) and not frame.progressive and not phrase.owner
-    return bool(frame.subjects or phrase.is_name) and not (relation.name == "uses" and is_planned(frame, "state"))
+    return bool(frame.subjects or phrase.is_name) and not (
+        relation.name in ("uses", "studies") and is_planned(frame, "state") and not dates(frame)
+    )
 
 
 def is_away(clause: Clause) -> bool:

@@ -67,9 +67,13 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
     none = phrase.determiner == "no" or frame.negated
     if not frame.verb and len(frame.arguments) > 1 and none and not frame.after("for"):
         return []
-    if phrase.pronoun or (
-        not frame.verb
-        and not (none or phrase.group or phrase.count or "new" in phrase.lowers or _is_news(clause, phrase))
+    if (
+        phrase.pronoun
+        or (frame.verb == "take" and phrase.owner)
+        or (
+            not frame.verb
+            and not (none or phrase.group or phrase.count or "new" in phrase.lowers or _is_news(clause, phrase))
+        )
     ):
         return []
     if phrase.head in ("allergy", "intolerance"):
@@ -105,7 +109,13 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         (claim.object for claim in reversed(clause.discourse.claims[-2:]) if claim.aspect is Aspect.ENDED), None
     )
     if (
-        kind is None and value.name and sense == "begin" and ended and frame.verb != "join"
+        kind is None
+        and value.name
+        and sense == "begin"
+        and ended
+        and subject.speaker
+        and frame.verb != "join"
+        and phrase in frame.direct
     ):  # "sold the Vivaro, got a Kamiq"
         return clause.claim(subject, "owns", value, sense, near=ended)
     if (
@@ -117,7 +127,7 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
     if (
         kind is None
         or not kind.relation
-        or kind.type in ("occupation", "language", "drink")
+        or kind.type in ("occupation", "position", "language", "drink", "subject")
         or (kind.type == "hobby" and frame.verb in ("have", "get", "buy"))
     ):
         return []
@@ -125,7 +135,7 @@ def _have(clause: Clause, subject: Mention, phrase: Phrase, sense: Sense) -> lis
         return clause.claim(subject, "habit", habit_of(phrase), sense, cues=(habit_of(phrase).noun,))
     value = clause.mention(phrase, {"club": "organization"}.get(kind.type, kind.type))
     generic = len(phrase.core) == 1 and kind_named(phrase.core[0].lower) is not None and not phrase.alias
-    if generic and none:
+    if generic and none and kind.type not in ("service", "tool"):
         return clause.of_kind(subject, kind, None, sense, label=phrase.words[-1].lower)
     if value is None or (generic and (phrase.plural or kind.relation != "owns")):
         return []

@@ -82,7 +82,11 @@ def read_instruction(clause: Clause) -> list[Claim]:
         frame.adverbs & {"always", "never", "from now on", "going forward", "in future"}
         or (frame.negated and "ever" in frame.adverbs)
     )
-    if not claims and frame.arguments and (rule or ("new rule" in around and frame.times)):
+    if (
+        not claims
+        and (frame.times or any(argument.phrases for argument in frame.arguments))
+        and (rule or ("new rule" in around and frame.times))
+    ):
         claims = [_rule(clause)]
     return claims
 
@@ -124,7 +128,8 @@ def _settings(clause: Clause, said: str, standing: bool) -> Iterator[Claim]:
     for ornament in _ORNAMENTS.finditer(said):
         aspect = Aspect.HOLDS if ornament[0] in wanted and not clause.frame.negated else Aspect.DENIED
         value = Mention(noun=ornament[0].removesuffix("s") + "s" if ornament[0].startswith("emoji") else ornament[0])
-        yield _setting(clause, "", value, aspect)
+        if aspect is Aspect.DENIED or _STANDING.search(said) or said.startswith("use"):
+            yield _setting(clause, "", value, aspect)
     for topic in TOPICS:
         members = (
             topic.members | topic.rare if standing else topic.members | (topic.rare & {"metric", "imperial", "24-hour"})

@@ -11,6 +11,7 @@ from kg_ingest.english.lexicon import CLASSES, kind_named, singulars
 from kg_ingest.english.mentions import proper, split_pet, split_role
 from kg_ingest.english.readers.fitting import Fit, fit, looks_like_firm, rare_kind
 from kg_ingest.english.readers.schedules import dated_claim, target_date
+from kg_ingest.english.readers.worth import is_specific
 from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.timing import Sense, dates, reading
 from kg_ingest.english.tokens import Word
@@ -173,6 +174,7 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
             return Mention(name=spelled(words), type="amount")
         if (
             slot.scope.rpartition(" ")[2] in CLASSES["property_noun"]
+            and phrase.lowers[-1] not in CLASSES["empty_modifier"]
             and clause.subject
             and (clause.subject.owner or clause.subject.bare)
             and not phrase.owner
@@ -189,7 +191,13 @@ def _value(slot: Slot, phrase: Phrase, clause: Clause) -> Mention | None:
         if (
             (phrase.is_name and (owned or (clause.subject and clause.subject.bare)))
             or (colour and owned)
-            or (owned and phrase.bare and not phrase.adjectival and not phrase.vague)
+            or (
+                owned
+                and len(clause.words) < 16
+                and slot.subject.type == "person"
+                and phrase.bare
+                and is_specific(phrase, dated=False)
+            )
         ):
             return Mention(name=spelled(words), type="value")
         return None
@@ -248,7 +256,7 @@ def time_as_value(slot: Slot, clause: Clause, sense: Sense) -> list[Claim]:
             )
         ]
     habit = [word for word in frame.times if word.time and (word.time.role == "recurring" or not word.time.has_date)]
-    if habit and slot.relation == "attribute":
+    if habit and slot.relation == "attribute" and not frame.outer:
         chosen = [word for word in habit if word.lemma != "not" and not word.lower.startswith("from ")] or habit
         text = " ".join(_without_lead(word) for word in chosen)
         return clause.claim(slot.subject, "attribute", Mention(name=text, type="value"), sense, scope=slot.scope)

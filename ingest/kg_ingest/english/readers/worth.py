@@ -5,6 +5,7 @@ A missed fact is still found by search, in its message. A false one is recited t
 
 from __future__ import annotations
 
+from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.lexicon import CLASSES, kind_named
 from kg_ingest.english.syntax.frames import Argument
@@ -12,6 +13,7 @@ from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.timing import dates, is_planned
 
 _ABSTRACT = ("ness", "ity", "ance", "ism", "hood", "dom", "cy", "ives")
+_MAIN_OPENERS = frozenset({"", ",", ";", ":", "and", "but", "so", "because", "since", "though", "although", "whereas"})
 _POINTING = frozenset({"this", "that", "these", "those", "some", "any", "such", "every", "all", "no"})
 
 
@@ -34,7 +36,12 @@ def has_own_subject(clause: Clause) -> bool:
 
 def is_specific(phrase: Phrase, *, dated: bool) -> bool:
     """Whether a phrase would still pick something out when read on its own, months later."""
-    if phrase.pronoun or phrase.vague or phrase.determiner in _POINTING or (phrase.adjectival and not phrase.is_name):
+    if (
+        phrase.pronoun
+        or phrase.vague
+        or phrase.determiner in _POINTING
+        or (phrase.words[-1].tag == "JJ" and not (phrase.is_name or phrase.kind))
+    ):
         return False
     if (
         phrase.is_name
@@ -66,6 +73,8 @@ def is_worth_keeping(clause: Clause, argument: Argument) -> bool:
         and not frame.passive
     ):
         return False  # "the photo I took in Rome": the object stands before it
+    if frame.verb in ("meet", "buy", "get", "make", "take", "see", "find") and not frame.direct:
+        return False
     if frame.passive or is_planned(frame, "state"):
         return dated
     if frame.progressive and not frame.outer:
@@ -78,4 +87,56 @@ def is_worth_keeping(clause: Clause, argument: Argument) -> bool:
         not argument.preposition
         or named
         or frame.verb in ("grow", "listen", "live", "work", "train", "compete", "commute", "specialise", "specialize")
+    )
+
+
+def is_main_clause(clause: Clause) -> bool:
+    """Whether the clause is what its sentence says, and not a rider on some other clause."""
+    frame, last = clause.frame, clause.frame.previous
+    if clause.is_note:
+        return True
+    reported = frame.opener == "that" and last is not None and not last.arguments
+    joined = (
+        last is not None
+        and frame.subjects is last.subjects
+        and (last.dependent or bool(last.outer) or not last.asserted or frame.form in ("VB", "VBG"))
+    )
+    return (frame.opener in _MAIN_OPENERS or reported) and not (
+        frame.dependent or frame.imperative or (joined and not frame.gapped)
+    )
+
+
+def vet(claims: list[Claim], clause: Clause) -> list[Claim]:
+    """The claims that survive: those of weak readings need a main clause, and none may be about "a project"."""
+    main = is_main_clause(clause)
+    return [claim for claim in claims if not _is_empty(claim) and (main or not _is_weak(claim, clause))]
+
+
+def _is_empty(claim: Claim) -> bool:
+    value = claim.object
+    kind = kind_named(value.noun) if value and not value.name and not value.link else None
+    telling = (
+        (kind is not None and kind.type in ("vehicle", "club", "school", "business", "occasion", "pet"))
+        or (claim.relation == "owns" and bool(claim.scope))
+        or (claim.relation == "studies" and kind is not None and kind.name in ("medicine", "degree"))
+    )
+    return kind is not None and not telling and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN, Aspect.HELD)
+
+
+def _is_weak(claim: Claim, clause: Clause) -> bool:
+    """A reading that rests on a light verb, or on no relation of the catalogue."""
+    if (
+        claim.instead
+        or (claim.guessed and claim.aspect in (Aspect.ENDED, Aspect.CANCELLED))
+        or claim.relation in ("marry", "engage", "bear", "visit", "meet")
+    ):
+        return False
+    open_list = claim.relation not in clause.catalogue or (
+        clause.catalogue[claim.relation].independent and not claim.scope
+    )
+    visiting = claim.relation == "lives_in" and clause.frame.verb == "be" and clause.frame.opener in ("while", "when")
+    return (
+        open_list
+        or visiting
+        or (claim.relation in ("led_by", "works_on", "attribute") and clause.frame.opener not in ("which", "who", ":"))
     )
