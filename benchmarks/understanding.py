@@ -46,7 +46,7 @@ NAMES = (
 INTRODUCED = re.compile(
     r"\b(?:sister|brother|wife|husband|partner|[a-z]*friend|[a-z]*son|[a-z]*daughter|cousin|niece|nephew|aunt|uncle"
     r"|[a-z]+mate|colleague|manager|boss|neighbou?r|coach|tutor|teacher|dog|cat|puppy|kitten|named|married|dating"
-    r"|reports? to|Dr|Mrs?|Ms)(?:,|(?<=Dr)\.| is| is called| called)? ([A-Z][a-z]{3,})\b"
+    r"|reports? to|Dr|Mrs?|Ms)(?:,|(?<=Dr)\.| is| is called| called)? (?!Professor)([A-Z][a-z]{3,})\b"
 )
 ANYBODY = ("noor", "kiran", "tenzin", "remy", "sasha", "dara", "jules", "ariel")
 

@@ -133,6 +133,7 @@ def test_each_clause_keeps_its_own_date(chat):
         ("My rent is 900. | My rent went up to 950.", "What is my rent?", "950"),
         ("My locker number is 17. | My locker number is 18 now.", "What was my locker number before?", "17"),
         ("My thesis topic is coral reefs.", "What is my thesis topic?", "coral reefs"),
+        ("I collect stamps.", "What do I collect?", "stamps"),
         ("Answer me in French. | From now on, answer in German.", "What language should you answer in?", "German"),
     ],
 )

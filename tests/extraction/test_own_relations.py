@@ -53,6 +53,7 @@ def test_a_relation_of_ones_own_has_a_timeline_and_answers(store_settings, writt
         ("I started mentoring Priya in March.", "current"),
         ("I'm the mentor of Priya.", "current"),
         ("My mentee is Priya.", "current"),
+        ("Ana mentors Priya.", "current"),
         ("I used to mentor Priya.", "past"),
         ("I mentored Priya from 2019 to 2021.", "past"),
         ("I stopped mentoring Priya.", "past"),
@@ -68,12 +69,14 @@ def test_tense_and_aspect_need_no_phrasing_of_their_own(opened, message, status)
     ("phrasing", "message", "value", "question"),
     [
         ("is certified in", "I am certified in Kubernetes.", "Kubernetes", "What am I certified in?"),
+        ("is coached by", "I am coached by Priya.", "Priya", "Who am I coached by?"),
         ("is responsible for", "I'm responsible for billing.", "billing", "What am I responsible for?"),
         ("is on call for", "I'm on call for Atlas.", "Atlas", "What am I on call for?"),
         ("has a licence for", "I have a licence for forklifts.", "forklifts", "What do I have a licence for?"),
         ("is fostering", "I foster Biscuit.", "Biscuit", "Who do I foster?"),
         ("manages", "I manage Priya.", "Priya", "Who do I manage?"),
         ("plays", "I play Hamlet.", "Hamlet", "Who do I play?"),
+        ("co-chairs", "I co-chair Sigma.", "Sigma", "What do I co-chair?"),
         ("proctors", "I proctor Algebra.", "Algebra", "What do I proctor?"),
     ],
 )

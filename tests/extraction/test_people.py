@@ -68,6 +68,12 @@ def test_a_speaker_named_as_the_user_id_is_the_owner(embedded):
 @pytest.mark.parametrize(
     ("said", "reply", "lines"),
     [
+        ("So you live in Leeds?", "Yes.", ["lives_in Leeds"]),
+        ("Do you work at Harbex?", "yep", ["works_at Harbex"]),
+        ("You're allergic to peanuts, right?", "That's right.", ["allergic_to peanuts"]),
+        ("Are you vegetarian?", "Yes, I am.", ["diet vegetarian"]),
+        ("Where do you live?", "Leeds.", ["lives_in Leeds"]),
+        ("So you live in Leeds?", "No, Turin.", ["lives_in Turin"]),
         ("So you live in Leeds?", "No.", []),
         ("So you live in Leeds?", "Why do you ask?", []),
         ("You live in Leeds.", "What's the weather like?", []),

@@ -58,6 +58,13 @@ def test_yesterday_is_the_speakers_whatever_the_hosts_zone(host_zone, chat):
     assert chat.ask("When did I sell my bike?").values == ["2025-05-01"]
 
 
+def test_names_that_differ_by_a_digit_are_two_entities(chat):
+    chat.say("Locker 17 holds the ropes. Locker 18 holds the paint.")
+    ropes, paint = chat.fact("ropes"), chat.fact("paint")
+    assert (ropes.subject, paint.subject) == ("Locker 17", "Locker 18")
+    assert ropes.subject_id != paint.subject_id
+
+
 def test_a_name_that_looks_like_a_known_one_is_someone_new(chat):
     chat.story("I was born in Mali. | I grew up in Mali. | My brother lives in Mali. | Amalia is my tutor.")
     mali = {fact.object_id for fact in chat.facts() if fact.object == "Mali"}

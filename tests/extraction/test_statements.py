@@ -18,6 +18,7 @@ ATOMIC = {
 }
 CHATTY_OR_SLOPPY = {
     "Can you suggest a dinner? I'm allergic to shellfish, by the way.": ["allergic_to shellfish"],
+    "As a vegan, what should I order at a steakhouse?": ["diet vegan"],
     "Since I live in Oslo, which tyres do I need?": ["lives_in Oslo"],
     "What should I get my sister Ana for her birthday?": ["has_sibling Ana"],
     "im a nurse btw": ["works_as nurse"],
