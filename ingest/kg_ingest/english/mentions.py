@@ -381,7 +381,11 @@ class Discourse:
             )
         )
         if named and not common:
-            text = proper(words) if type_ in _PROPER_TYPES or type_ == "language" else spelled(words)
+            text = (
+                proper(words)
+                if type_ in (*_PROPER_TYPES, "language") or (not type_ and len(words) == 1 and words[0].lower.isalpha())
+                else spelled(words)
+            )
             if numbered or (len(words) > 1 and words[0].entity not in ("PERSON", "")):
                 self._not_people.add(text)
             return Mention(name=text, noun=spelled(noun).lower(), wider=wider, type=type_, definite=definite)

@@ -81,7 +81,10 @@ def _without_object(match: Match, clause: Clause, subjects: list[Mention]) -> It
     for subject in subjects:
         ended = clause.claim(subject, relation.name, value, match.phrasing.sense, **fields)
         if frame.verb in ("be", "live") and match.phrasing.sense == "end" and not dates(frame):
-            ended = [claim.model_copy(update={"aspect": Aspect.DENIED, "label": relation.asks[0]}) for claim in ended]
+            ended = [
+                claim.model_copy(update={"aspect": Aspect.DENIED, "label": next(iter(relation.asks), "")})
+                for claim in ended
+            ]
         yield from ended
         if (
             match.phrasing.sense == "end"

@@ -96,6 +96,11 @@ def read_ending(clause: Clause) -> list[Claim]:
             and (any(a.phrases for a in frame.arguments) or (frame.tense == "present" and not frame.perfect))
         )
     )
+    if frame.verb == "quit" and not frame.arguments and clause.people:  # with no object, it is a job
+        person = clause.people[0]
+        return clause.claim(person, "works_at", None, "end") + (
+            [] if person.speaker or not person.name else _end(clause, ANYONE, frame.subjects[0])
+        )
     if (
         clause.subject
         and not clause.first_person

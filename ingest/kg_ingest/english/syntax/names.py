@@ -69,6 +69,10 @@ def mark_names(sentence: list[Word]) -> None:
                 and _may_be_anyone(word.lower)
             )
             word.name = not is_ordinary(word.lower) or (titled and not plain) or given or after_title or acts
+            named_role = at > 0 and word.lower in CLASSES["given_name"] and role_of(sentence[at - 1].lower) is not None
+            word.name = word.name or (
+                named_role and not cased and follows.lower not in ("a", "an", "the", "to", "be", "me")
+            )
             word.name = word.name and not (cased and word.text.islower() and word.lower not in MEMBERS)
             word.name = word.name and not (
                 word.text.islower() and len(word.lower) > 7 and word.lower.endswith(("ed", "ly", "ness", "tion"))
