@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from kg_memory.arguments import checked_text
 from kg_memory.cli.common import DEFAULT_USER, At, Db, Json, Neo4j, Speaker, User, command, open_memory, time_option
 from kg_memory.cli.output import print_json
 from kg_memory.cli.render import print_changes
-from kg_memory.arguments import checked_text
 
 From = Annotated[str | None, time_option("--from", "When it began: 2019, 2019-03 or a day.")]
 To = Annotated[str | None, time_option("--to", "When it ended.")]

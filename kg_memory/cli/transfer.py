@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
-from platformdirs import user_data_path
 from typer import Argument, Option
 
 from kg_memory import Config, InvalidInputError, Memory
 from kg_memory.cli.common import DEFAULT_USER, Db, Json, Neo4j, Today, User, command, make_config, open_memory
 from kg_memory.cli.output import console, print_json, say
+from kg_memory.stores import embedded_path
 from kg_memory.transfer.report import STORED, ImportReport
 
 _PROBLEMS_SHOWN = 20
@@ -77,7 +77,7 @@ def export(
 @contextmanager
 def _opened(config: Config, dry_run: bool) -> Iterator[Memory]:
     """A dry run does not even make the store's file."""
-    path = config.db_path or user_data_path("kg_memory") / "memory.db"
+    path = embedded_path(config)
     if dry_run and config.neo4j_uri is None and not path.exists():
         with TemporaryDirectory() as folder, Memory(config, db_path=Path(folder, "empty.db")) as memory:
             yield memory

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from platformdirs import user_data_path
 
 from kg_ingest.catalogue import Catalogue
 from kg_memory.config import Config
 from kg_memory.stores.protocol import Store
+
+
+def embedded_path(config: Config) -> Path:
+    return config.db_path or user_data_path("kg_memory") / "memory.db"
 
 
 def open_store(config: Config, catalogue: Catalogue) -> Store:
@@ -16,4 +22,4 @@ def open_store(config: Config, catalogue: Catalogue) -> Store:
         return Neo4jStore(config, catalogue)
     from kg_memory.stores.sqlite import SQLiteStore
 
-    return SQLiteStore(config.db_path or user_data_path("kg_memory") / "memory.db")
+    return SQLiteStore(embedded_path(config))

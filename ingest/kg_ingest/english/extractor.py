@@ -26,9 +26,10 @@ from kg_ingest.english.readers.ellipsis import (
     side_by_side,
 )
 from kg_ingest.english.readers.endings import read_ending
-from kg_ingest.english.readers.events import read_appointment, read_life_event, read_open, read_trip
+from kg_ingest.english.readers.events import read_appointment, read_life_event, read_trip
 from kg_ingest.english.readers.having import read_having
 from kg_ingest.english.readers.instructions import read_instruction
+from kg_ingest.english.readers.open_clauses import read_open
 from kg_ingest.english.readers.pastimes import ACTIVITY_VERBS, read_liking, read_pastime
 from kg_ingest.english.readers.phrasings import Phrasings
 from kg_ingest.english.readers.presupposed import read_presupposed

@@ -9,8 +9,8 @@ from kg_ingest.english.clause import ANYONE, Clause
 from kg_ingest.english.lexicon import KINDS
 from kg_ingest.english.mentions import split_role
 from kg_ingest.english.readers.catalogued import details
-from kg_ingest.english.readers.events import happened
 from kg_ingest.english.readers.fitting import Fit, fit
+from kg_ingest.english.readers.open_clauses import happened
 from kg_ingest.english.readers.pastimes import habit_of
 from kg_ingest.english.readers.schedules import occasion
 from kg_ingest.english.readers.slots import slot_of
