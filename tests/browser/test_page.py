@@ -181,11 +181,13 @@ def test_users_text_stays_text(visit, memory):
     page.locator("#filter summary").click()
     page.get_by_role("checkbox", name="<i>knows</i>").check()
     page.keyboard.press("Escape")
-    seen.send("tell", f"I like {markup}")
-    seen.send("ask", markup)
-    page.get_by_role("tab", name="What an assistant gets").click()
-    page.locator(".bar").first.click()
+    page.locator(".bar").click()
     expect(page.locator(".sentence")).to_contain_text(markup)
+    assert page.locator("img[src=x], aside b").count() == 0
+    seen.send("tell", markup)
+    seen.send("ask", f"Who is {markup}?")
+    page.get_by_role("tab", name="What an assistant gets").click()
+    expect(page.locator(".block")).to_be_visible()
     expect(page.locator("#whose")).to_have_text("<u>ana</u>")
     assert page.locator("img[src=x], u, aside b").count() == 0
     assert page.title() == "kg-memory"

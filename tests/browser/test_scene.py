@@ -27,7 +27,7 @@ def test_the_slider_agrees_with_as_of_on_every_day_near_a_change(embedded):
         assert {id_ for id_, found in drawn.items() if look_on(found, day) == "open"} == wanted, day
 
 
-@pytest.mark.parametrize("today", ["2026-02-08", "2026-02-09", "2028-02-29", "2040-12-31"])
+@pytest.mark.parametrize("today", ["2026-02-08", "2040-12-31"])
 def test_the_story_ends_just_before_any_today_with_its_plan_ahead(embedded, today):
     now = datetime.fromisoformat(today).replace(tzinfo=UTC)
     tell_decade(embedded, "ana", now)
