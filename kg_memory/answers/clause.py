@@ -35,6 +35,7 @@ _BE = frozenset({"am", "is", "are", "was", "were", "'s"})
 _WH_DETERMINERS = frozenset({"what", "which", "whose", "many", "list"})
 _LEADS = DETERMINERS | PREPOSITIONS | HELPERS | WH | _SUBJECTS | {"many", "list", "and", "me", "been"}
 _LEAVING = frozenset(map(root, ("leave", "quit", "sell", "ditch", "drop", "swap", "trade")))
+_BEFORE_INFINITIVE = frozenset({"going", "supposed", "meant", "have", "need", "plan", "planning"})
 _LENGTHS = ("years", "months", "weeks", "days")
 
 
@@ -108,7 +109,7 @@ class ClauseReader:
             head, rest, side = said[:at], said[at + 1 :], SIDES.get(word)
             if word in ("for", "to") and rest and head and root(head[-1]) in _LEAVING and said[0] in WH - {"when"}:
                 head, side = head[:-1], "before"  # "which job did I leave for Acme"
-            elif word == "when" and (not rest or rest[0] in HELPERS or (at < 2 and (WH | HELPERS).isdisjoint(head))):
+            elif word == "when" and (not rest or rest[0] in HELPERS or set(head) <= LIGHT - WH - HELPERS):
                 continue
             elif word.startswith("replace"):
                 if said[0] not in ("what", "which", "who") or not {"date", "day", "year", "month"}.isdisjoint(head):
@@ -233,45 +234,50 @@ def _assign_slots(query: Query) -> None:
     said = query.words
     runs = groupby(enumerate(query.terms), key=lambda pair: pair[1].place - pair[0])
     for run in ([term for _, term in pairs] for _, pairs in runs):
-        lead, earlier = run[0].lead, said[: run[0].place]
-        helper = next((word for word in earlier if word in HELPERS), "")
-        no_subject = _SUBJECTS.isdisjoint(earlier) and not any(
-            term.slot in ("subject", "verb") and not term.owns for term in query.terms if term.place < run[0].place
+        first = run[0]
+        has_subject = not _SUBJECTS.isdisjoint(said[: first.place]) or any(
+            term.slot in ("subject", "verb") and not term.owns for term in query.terms if term.place < first.place
         )
-        if lead in _WH_DETERMINERS:
-            verb = next((n for n, term in enumerate(run) if is_past_form(said[term.place])), len(run))
+        if first.lead in _WH_DETERMINERS:
+            verb = next((n for n, term in enumerate(run) if _is_finite_verb(said, term)), len(run))
             _noun(run[:verb], "asked")
             _verb(run[verb:])
-        elif lead in _SUBJECTS or lead in ("who", "been") or said[run[0].place] in ("do", "doing"):
-            _verb(run)
-        elif lead in HELPERS - {"'s"} and (earlier[0] == "who" or not no_subject) and _is_participle(run[0].text):
-            _verb(run)
-        elif (
-            lead == "to"
-            and {"going", "supposed", "meant", "have", "need", "plan", "planning"} & set(earlier[-2:-1])
-            and run[0].root in BEGINS | ENDS | HAVING
-        ):
+        elif _opens_with_verb(said, first, has_subject):
             _verb(run)
         elif run[-1].owns:
             _noun(run, "subject")
-        elif no_subject and not _follows_preposition(said, run[0].place):
-            ends_in_verb = len(run) > 1 and (helper in HELPERS - _BE or _is_participle(run[-1].text))
-            last = next((word for word in reversed(said) if word in PREPOSITIONS or word not in LIGHT), "")
-            stranded = (
-                bool(query.wh) and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)
-            )  # "what is Ana allergic to"
-            ends_in_verb = ends_in_verb or (len(run) > 1 and stranded and query.wh == "what")
-            wanted = (
-                not stranded
-                and query.asks == "value"
-                and query.wh != "where"
-                and not query.asked
-                and helper in _BE | {""}
-            )
-            _noun(run[:-1] if ends_in_verb else run, "asked" if wanted and not ends_in_verb else "subject")
-            _verb(run[-1:] if ends_in_verb else [])
-        else:
+        elif has_subject or _follows_preposition(said, first.place):
             _noun(run, "object")
+        else:
+            _subject_phrase(query, run)
+
+
+def _is_finite_verb(said: list[str], term: Term) -> bool:
+    """Within a wh-phrase: "which car *came* next", "what *sets* off my asthma"."""
+    takes_object = said[term.place + 1 : term.place + 2] in (["my"], ["me"], ["our"], ["us"], ["off"])
+    return is_past_form(said[term.place]) or (term.text.endswith("s") and takes_object and HELPERS.isdisjoint(said))
+
+
+def _opens_with_verb(said: list[str], first: Term, has_subject: bool) -> bool:
+    if first.lead in HELPERS - {"'s"} and said[first.place] not in ("do", "doing"):
+        return (said[0] == "who" or has_subject) and _is_participle(first.text)
+    if first.lead == "to":
+        return said[first.place - 2] in _BEFORE_INFINITIVE and first.root in BEGINS | ENDS | HAVING
+    return first.lead in _SUBJECTS | {"who", "been"} or said[first.place] in ("do", "doing")
+
+
+def _subject_phrase(query: Query, run: list[Term]) -> None:
+    """The words after the helper: what is asked for ("what is *my job*"), or a subject and perhaps its verb."""
+    said = query.words
+    helper = next((word for word in said[: run[0].place] if word in HELPERS), "")
+    last = next((word for word in reversed(said) if word in PREPOSITIONS or word not in LIGHT), "")
+    stranded = bool(query.wh) and last in PREPOSITIONS and _SUBJECTS.isdisjoint(said)  # "what is Ana allergic to"
+    if len(run) > 1 and (helper in HELPERS - _BE or _is_participle(run[-1].text) or (stranded and query.wh == "what")):
+        _noun(run[:-1], "subject")
+        _verb(run[-1:])
+    else:
+        wanted = query.asks == "value" and query.wh != "where" and not query.asked and helper in _BE | {""}
+        _noun(run, "asked" if wanted and not stranded else "subject")
 
 
 def _is_participle(word: str) -> bool:
@@ -296,7 +302,7 @@ def _verb(run: list[Term]) -> None:
 
 
 def _change(query: Query) -> Change:
-    verbs = {term.root for term in query.terms if not term.entities and not term.in_wh_phrase or term.slot == "verb"}
+    verbs = {term.root for term in query.terms if (not term.entities and not term.in_wh_phrase) or term.slot == "verb"}
     verbs -= {term.root for term in query.asked}
     if (
         verbs & ENDS
@@ -322,5 +328,5 @@ def _tense(said: list[str]) -> Tense:
             done = any((is_past_form(other) or other == "had") and other != "got" for other in said[at + 1 :])
             return "perfect" if done else "present"
         if word in HELPERS and (word != "'s" or at < 2):
-            return "perfect" if "i have" in text and is_past_form(said[-1]) or "have had" in text else "present"
+            return "perfect" if ("i have" in text and is_past_form(said[-1])) or "have had" in text else "present"
     return "past" if any(map(is_past_form, said)) else ""

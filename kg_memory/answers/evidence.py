@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from kg_ingest.english.lexicon import KINDS, ROLES, kind_named, kind_of, kind_of_member, role_of, root
 from kg_ingest.words import words
@@ -60,84 +60,140 @@ class Match:
         return self.finding.edge
 
 
+@dataclass(frozen=True)
+class _Words:
+    """The roots by which each part of a fact may be named."""
+
+    scope: frozenset[str]
+    names: frozenset[str]
+    kinds: frozenset[str]
+    general: frozenset[str]
+    cues: frozenset[str]
+    details: frozenset[str]
+
+
 def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, by_role: Collection[Term] = ()) -> Match:
     """`subject` is the end that the question starts from. `by_role` are terms that stand for the value: "my wife"."""
     edge, value = finding.edge, reading.entity(finding.value_id)
-    entry = reading.view.catalogue.entry(edge.relation)
-    relation = relation_words(entry)
-    undated = (query.asks in ("value", "whether") and not (query.at or query.anchor)) or query.change == "end"
-    label = "spouse fiance" if edge.relation == "has_partner" and edge.object_type == "none" else edge.label
-    scope = _scope_words(edge.scope, label, undated) if finding.forward else relation.inverse
-    general = _type_words(edge.object_type, entry.type) if finding.forward else GROUPS
-    kinds = {*value.words, *(_kind_words(edge.relation, edge.scope, edge.object) if finding.forward else ())}
-    if not finding.forward and query.says("whose"):  # "whose dog is Rex"
-        kinds.update(reading.entity(edge.object_id).words)
-    names = frozenset() if edge.object_type == "none" and finding.forward else _name_words(value)
-    cues, details = _cues(edge), roots(" ".join(text for _, text in edge.details))
-    match = Match(finding, relation)
+    match = Match(finding, relation_words(reading.view.catalogue.entry(edge.relation)))
+    own = _words_of(reading, query, match)
     for term in query.terms:
-        others = _stand_ins(term)
-        in_scope, in_kinds, in_names = (_within(term, others, pool) for pool in (scope, kinds, names))
-        in_names = in_names or (value.type not in _PROPER and _is_form_of(term, names))
-        in_scope = in_scope or (term.slot != "asked" and _is_agent_of(term, scope))
-        generic = in_scope or ((in_kinds or in_names) and bool(kind_named(term.text) or role_of(term.text)))
-        describes = term.describes or (generic and (value.named or (query.asks != "whether" and query.wh != "where")))
-        if _is_role(term) and not (
-            in_scope or in_names or term in by_role or term in subject.terms or term.roots <= relation.names
-        ):
+        weight = _weigh_as_name(query, match, term, own, value, subject, term in by_role)
+        if weight is None and not _must_be_named(query, edge, term, own, term in by_role):
+            weight = _weigh_as_description(query, match, term, own, value, term in by_role)
+        if weight is None and _says_what(term, subject):
+            weight = GRAMMAR
+        if weight is None and term.slot != "aside":
             match.unexplained.append(term)
-        elif term in subject.terms and (subject.via or term.entities or not in_scope):
-            match.score += NAME
-        elif finding.value_id in term.entities or (not describes and (in_names or term in by_role)):
-            match.pinned = True
-            match.score += NAME + bool(term.entities) + 0.5 * len(term.roots & names) / max(len(names), 1)
-        elif query.asks == "whether" and is_other_value(term, edge):
-            match.unexplained.append(term)
-        elif term.owns and not (
-            in_names or term in by_role or term.roots <= details or (in_kinds and not role_of(term.text))
-        ):
-            match.unexplained.append(term)
-        elif in_scope or _within(term, others, relation.names):
-            match.related = match.firm = True
-            match.score += SCOPE if in_scope else RELATION if term.roots <= relation.names else KIND
-            match.score += _OWN_WORD * (in_names or term.roots <= cues) * (query.asks != "value")
-        elif in_kinds or in_names or term in by_role:
-            match.kind = match.firm = True
-            match.score += KIND + _OWN_WORD * (in_names or _within(term, others, value.words))
-        elif _within(term, frozenset() if term.slot == "asked" else others, general):
-            match.kind = True
-            match.score += KIND - _OWN_WORD
-        elif _hints(term, others, relation.hints, cues, relation.verbs | SCOPE_WORDS.get(edge.scope, frozenset())):
-            match.related = True
-            match.score += HINT + _OWN_WORD * (term.roots <= cues)
-        elif term.roots <= details or _within(term, others, details):
-            match.score += DETAIL
-            match.detailed = True
-        elif _is_grammar(query, term, match) or _says_what(term, subject):
-            match.score += GRAMMAR
-        elif term.slot != "aside":
-            match.unexplained.append(term)
+        match.score += weight or 0
     if edge.scope and match.firm and roots(edge.scope) <= {word for term in query.terms for word in _stand_ins(term)}:
         match.score += _WHOLE_SCOPE
     return match
 
 
-def _stand_ins(term: Term) -> frozenset[str]:
-    role = role_of(term.text)
-    return alike(term.root) | roots(role.name if role else "") if len(term.roots) == 1 else frozenset()
+def _words_of(reading: Reading, query: Query, match: Match) -> _Words:
+    edge, value = match.edge, reading.entity(match.finding.value_id)
+    cues, details = _cues(edge), roots(" ".join(text for _, text in edge.details))
+    if not match.finding.forward:
+        thing = reading.entity(edge.object_id).words if query.says("whose") else ()  # "whose dog is Rex"
+        return _Words(
+            match.relation.inverse, _name_words(value), frozenset((*value.words, *thing)), GROUPS, cues, details
+        )
+    undated = (query.asks in ("value", "whether") and not (query.at or query.anchor)) or query.change == "end"
+    lacking = edge.object_type == "none"
+    label = "spouse fiance" if lacking and edge.relation == "has_partner" else edge.label
+    return _Words(
+        _scope_words(edge.scope, label, undated),
+        frozenset() if lacking else _name_words(value),
+        _kind_words(edge.relation, edge.scope, edge.object).union(value.words),
+        _type_words(edge.object_type, reading.view.catalogue.entry(edge.relation).type),
+        cues,
+        details,
+    )
 
 
-def _within(term: Term, others: frozenset[str], pool: Collection[str]) -> bool:
-    return not term.entities and (term.roots.issubset(pool) or not others.isdisjoint(pool))
+def _weigh_as_name(
+    query: Query, match: Match, term: Term, own: _Words, value: Entity, subject: Referent, by_role: bool
+) -> float | None:
+    """The weight of a term that names the subject or the value."""
+    in_scope, in_names = _in_scope(term, own), _in_names(term, own, value)
+    if term in subject.terms and (subject.via or term.entities or not in_scope):
+        return NAME
+    common = in_scope or bool(kind_named(term.text) or role_of(term.text))
+    generic = common and (in_scope or in_names or _within(term, own.kinds))
+    describes = term.describes or (generic and (value.named or (query.asks != "whether" and query.wh != "where")))
+    if match.finding.value_id in term.entities or (not describes and (in_names or by_role)):
+        match.pinned = True
+        return NAME + bool(term.entities) + 0.5 * len(term.roots & own.names) / max(len(own.names), 1)
+    return None
 
 
-def _hints(
-    term: Term, others: frozenset[str], hints: frozenset[str], cues: frozenset[str], verbs: frozenset[str]
-) -> bool:
+def _must_be_named(query: Query, edge: Edge, term: Term, own: _Words, by_role: bool) -> bool:
+    """An owner must be the fact's, and a choice its value."""
+    if query.asks == "whether" and is_other_value(term, edge):
+        return True
+    its_kind = _within(term, own.kinds) and not role_of(term.text)
+    return term.owns and not (by_role or its_kind or _within(term, own.names) or term.roots <= own.details)
+
+
+def _weigh_as_description(
+    query: Query, match: Match, term: Term, own: _Words, value: Entity, by_role: bool
+) -> float | None:
+    """The weight of a term that names the relation, the kind of the value, or a detail."""
+    relation, in_scope, in_names = match.relation, _in_scope(term, own), _in_names(term, own, value)
+    if _is_role(term) and not (in_scope or in_names or by_role or term.roots <= relation.names):
+        return None
+    if in_scope or _within(term, relation.names):
+        match.related = match.firm = True
+        told = query.asks != "value" and (in_names or term.roots <= own.cues)
+        return (SCOPE if in_scope else RELATION if term.roots <= relation.names else KIND) + _OWN_WORD * told
+    if in_names or by_role or _within(term, own.kinds, exactly=value.type == "occupation"):
+        match.kind = match.firm = True
+        return KIND + _OWN_WORD * (in_names or _within(term, value.words))
+    if _within(term, own.general, exactly=term.slot == "asked"):
+        match.kind = True
+        return KIND - _OWN_WORD
+    if _is_hint(term, match, own):
+        match.related = True
+        return HINT + _OWN_WORD * (term.roots <= own.cues)
+    if term.roots <= own.details or _within(term, own.details):
+        match.detailed = True
+        return DETAIL
+    return GRAMMAR if _is_grammar(query, term, match) else None
+
+
+def _in_scope(term: Term, own: _Words) -> bool:
+    """A verb names the scope of whatever does it: a tracker tracks, and a teacher teaches."""
+    agent = term.slot != "asked" and not own.scope.isdisjoint((f"{term.root}er", f"{term.root}or"))
+    return agent or _within(term, own.scope)
+
+
+def _in_names(term: Term, own: _Words, value: Entity) -> bool:
+    exactly = term.slot == "asked" and value.type == "occupation"
+    return _within(term, own.names, exactly=exactly) or (value.type not in _PROPER and _is_form_of(term, own.names))
+
+
+def _is_hint(term: Term, match: Match, own: _Words) -> bool:
     """The noun that is asked for needs the very word."""
+    relation = match.relation
     if term.slot == "asked":
-        return _within(term, frozenset(), hints | cues)
-    return _within(term, others, hints | verbs) or (term.slot != "subject" and _within(term, others, cues))
+        return _within(term, relation.hints | own.cues, exactly=True)
+    hints = relation.hints | relation.verbs | SCOPE_WORDS.get(match.edge.scope, frozenset())
+    return _within(term, hints) or (term.slot != "subject" and _within(term, own.cues))
+
+
+def _stand_ins(term: Term) -> frozenset[str]:
+    return _stand_ins_of(term.text, term.root) if len(term.roots) == 1 else frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _stand_ins_of(word: str, word_root: str) -> frozenset[str]:
+    role = role_of(word)
+    return alike(word_root) | roots(role.name if role else "")
+
+
+def _within(term: Term, pool: Collection[str], *, exactly: bool = False) -> bool:
+    return not term.entities and (term.roots.issubset(pool) or not (exactly or _stand_ins(term).isdisjoint(pool)))
 
 
 def _is_role(term: Term) -> bool:
@@ -152,15 +208,10 @@ def is_other_value(term: Term, edge: Edge) -> bool:
     return bool(topic and topic.relation == edge.relation == "instruction" and term.text in topic.members | topic.rare)
 
 
-def _is_agent_of(term: Term, scope: frozenset[str]) -> bool:
-    """A tracker tracks, and a teacher teaches."""
-    return not scope.isdisjoint((f"{term.root}er", f"{term.root}or"))
-
-
 def _is_form_of(term: Term, names: frozenset[str]) -> bool:
     """A clipped or derived form: "gen" and "generator", "bees" and "beekeeping"."""
     for name in names if not term.entities and term.slot != "verb" else ():
-        shared = len(commonprefix([term.root, name]))
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(term.root, name, strict=False)))
         clipped = shared == min(len(name), len(term.root)) >= 3 and min(name, term.root, key=len) not in MEANINGFUL
         if name.isalpha() and (shared >= _SHARED_START or (clipped and abs(len(name) - len(term.root)) > 1)):
             return True

@@ -20,7 +20,8 @@ def identity(reading: Reading, query: Query) -> Result:
         and len(query.words) <= 2 + len(query.terms)
     )
     rest = {term for term in query.terms if term not in naming and term.slot != "aside"}
-    if not rest or query.anchor or not (naming or sorts or plain):
+    called = query.says("name", "called") and all(term.lead == "the" for term in rest)  # "what is the greyhound called"
+    if not rest or query.anchor or not (naming or sorts or plain or called):
         return Result()
     people = referents(reading, query)
     results = {}
@@ -40,6 +41,8 @@ def identity(reading: Reading, query: Query) -> Result:
             and (naming or any(_by_name(reading, one, rest) for one in ways))
         ):
             results[id_] = Result("answered", [told[-1].object], told[-1:])
+        if called and entity.named and entity.type == "pet" and links and links[-1].holds(reading.now):
+            results[id_] = Result("answered", [entity.name], links[-1:])
         if id_ in results or not links:
             continue
         if naming or (sorts and entity.type == "pet") or any(_by_name(reading, one, rest) for one in ways):

@@ -36,6 +36,7 @@ def pass_over(reading: Reading, query: Query, match: Match, names: set[Term], *,
         return
     asked = [term for term in left if term.slot == "asked"]
     rest = [term for term in left if term.slot != "asked"]
+    rest = [term for term in rest if not _only_narrows(query, match, term)]
     if presupposed and match.pinned:
         harmless = all(_goes_without_saying(query, match, term) or _was_said(reading, match, term) for term in rest)
     elif query.asks == "value" or query.asks == "count":
@@ -56,6 +57,25 @@ def _is_told_kind(reading: Reading, query: Query, match: Match, term: Term) -> b
     if edge.scope or not term.idle or not term.roots <= reading.told_with(edge):
         return False
     return reading.similarity(term.text, edge.object.lower()) >= _TOLD_KIND
+
+
+def _only_narrows(query: Query, match: Match, term: Term) -> bool:
+    """A modifier is no conflict where the fact's own noun has none: "the annual report" for "the report"."""
+    edge = match.edge
+    if term.slot != "modifier" or not term.idle or term.lead not in DETERMINERS:
+        return False
+    dated = edge.object_type == "date" and edge.relation != "attribute"
+    own = (
+        edge.subject
+        if dated
+        else edge.object
+        if edge.kind == "episodic"
+        else edge.scope
+        if edge.relation == "attribute"
+        else ""
+    )
+    head = next((other for other in query.terms if other.place == term.place + 1), None)
+    return head is not None and roots(own.rpartition("'s ")[2]) == head.roots
 
 
 def _goes_without_saying(query: Query, match: Match, term: Term) -> bool:

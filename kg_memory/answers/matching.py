@@ -14,7 +14,7 @@ from kg_memory.answers.people import Referent, referents, roles
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Line, Reading
 from kg_memory.answers.spans import lasts
-from kg_memory.answers.vocabulary import DETERMINERS, ENDS, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
+from kg_memory.answers.vocabulary import AMOUNTS, DETERMINERS, ENDS, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
 from kg_memory.records import Edge
 
 _INVERSE_COST, _DETAIL_COST, _UNNAMED_COST = 0.6, 0.5, 1.2
@@ -181,21 +181,27 @@ def _assume_relation(query: Query, match: Match) -> None:
     wants = {term.root for term in query.asked}
     match match.edge.relation:
         case "lives_in":
-            fits = verbless and (query.wh == "where" or not wants.isdisjoint(TYPE_WORDS["place"]))
+            town = not wants.isdisjoint(TYPE_WORDS["place"])
+            if town and (query.at or query.anchor) and _is_idle_activity(match.unexplained):
+                verbless, match.unexplained = True, []  # "which city was I serving in"
+            fits = verbless and (town or query.wh == "where")
         case "has_partner":
             fits = verbless and query.wh == "who" and query.says("with") and not query.terms
         case "works_at" if verbless:
             fits = query.says("at", "with", "in", "for") and any(map(is_workplace, query.asked))
             match.related = fits  # which kind of workplace it is has yet to fit
         case "works_at":
-            fits = query.wh == "who" and query.says("for") and len(verbs) == 1 and verbs[0].text.endswith("ing")
-            fits = fits and verbs == match.unexplained == query.terms and verbs[0].idle
+            fits = query.wh == "who" and query.says("for") and _is_idle_activity(query.terms)
             match.unexplained = [] if fits else match.unexplained
         case _:
             fits = False
     if fits and not match.unexplained:
         match.related = True
         match.score += _NUDGE
+
+
+def _is_idle_activity(terms: list[Term]) -> bool:
+    return len(terms) == 1 and terms[0].slot == "verb" and terms[0].text.endswith("ing") and terms[0].idle
 
 
 def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
@@ -247,26 +253,23 @@ def _is_that_event(query: Query, edge: Edge, presupposed: bool) -> bool:
 
 
 def _fitted(reading: Reading, query: Query, match: Match) -> Match | None:
-    """The match, if its value is the sort of thing asked for. Else one of its details may be: "who did I buy it from"."""
+    """The match, if its value is the sort of thing asked for. Else a detail may be: "who did I buy it from"."""
     if query.asks != "value":
         return match
-    place_nouns = [term for term in query.asked if term.root in TYPE_WORDS["place"] and term in match.unexplained]
-    if not match.pinned and not place_nouns and _is_sort_asked(reading, query, match):
+    nouns = [term for term in query.asked if term in match.unexplained and term.root in TYPE_WORDS["place"] | AMOUNTS]
+    if not match.pinned and not nouns and _is_sort_asked(reading, query, match):
         return match
     if not (match.pinned or match.firm) or not match.finding.forward:
         return None
     edge, said = match.edge, {word for term in query.terms for word in term.roots}
-    prepositions = _prepositions(query, bool(place_nouns))
+    amount = query.unit == "amount" or any(term.root in AMOUNTS for term in nouns)
+    prepositions = ("for", "at") if amount else _prepositions(query, bool(nouns))
     for preposition, text in edge.details:
-        if (
-            preposition in prepositions
-            and roots(text).isdisjoint(said)
-            and (query.unit == "amount") == _has_digit(text)
-        ):
+        if preposition in prepositions and roots(text).isdisjoint(said) and amount == _has_digit(text):
             first, _, rest = text.partition(" ")
             value = rest if first in DETERMINERS and rest else text
             detail = Finding(edge, f"{edge.id} {preposition}", value, match.finding.via)
-            left = [term for term in match.unexplained if term not in place_nouns]
+            left = [term for term in match.unexplained if term not in nouns]
             score = match.score - _DETAIL_COST
             return replace(match, finding=detail, pinned=False, related=True, unexplained=left, score=score)
     return None
@@ -299,8 +302,6 @@ def _prepositions(query: Query, wants_place: bool) -> tuple[str, ...]:
     """Those that open a detail which could answer."""
     if query.wh == "where" or wants_place:
         return ("from",) if query.says("from") else ("in", "at", "on", "near", "outside")
-    if query.unit == "amount":
-        return "for", "at"
     if query.wh == "why":
         return "for", "because"
     stranded = tuple(

@@ -44,7 +44,7 @@ def parse(question: str, now: datetime, known: list[Entity]) -> list[Query]:
     asked = asked or [sentence for sentence, _ in found[-1:]]
     remarks = [word for sentence, _ in found if sentence not in asked for word in (*sentence, ",")]
     reader = ClauseReader(masks)
-    parts = [part for sentence in asked for part in _split(sentence)][:_MOST_QUESTIONS]
+    parts = [part for sentence in asked for part in _split(sentence)][-_MOST_QUESTIONS:]
     return [query for part in parts if (query := _query(reader, part, remarks))]
 
 
@@ -138,7 +138,7 @@ def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | Non
         timed = [word for part in timing[1:] for word in part]  # "before I forget, what is my dentist called"
     if choice:
         asides.remove(choice)
-        listed = [part for part in rest[rest.index(core) + 1 : rest.index(choice)]] if choice in rest else []
+        listed = rest[rest.index(core) + 1 : rest.index(choice)] if choice in rest else []
         return _with_options(reader, core + timed, [*listed, *_alternatives(choice)])
     if "or" in core[1:-1] and core[-1] != "not":
         stem, first, second = _inner_options(core)

@@ -83,7 +83,7 @@ class Selector:
         if query.looks_ahead:
             if query.tense == "past" and dropped:
                 return dropped
-            return planned or ([] if is_state and (query.tense == "future" or query.order) else current)
+            return planned or ([] if is_state else current)
         if query.change == "end":
             gone = past or (dropped if findings[0].edge.kind != "episodic" else [])
             return gone if self._all else gone[-1:]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from math import inf
 
 from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
@@ -25,6 +26,7 @@ from kg_memory.results import Answer
 from kg_memory.view import View
 
 _TIE = 0.3  # two matches this close are equally what was meant
+_FIRST_PERSON = {"he": "i", "she": "i", "his": "my", "her": "my"}
 _CUE = 0.2  # less than a word of the telling adds: "when did I qualify" picks the role that was told with that verb
 
 
@@ -32,7 +34,7 @@ def answer(view: View, question: str, similarity: Similarity) -> Answer:
     reading, question = Reading(view, similarity), question[-LONGEST:]
     queries = parse(question, view.now, reading.mentioned(question))
     results = [_solve(reading, query) for query in queries[:1]]
-    for earlier, query in zip(queries, queries[1:], strict=False):
+    for earlier, query in pairwise(queries):
         results.append(_follow_up(reading, query, earlier, results[-1]))
     return in_words(reading, results)
 
@@ -190,6 +192,3 @@ def _follow_up(reading: Reading, query: Query, earlier: Query, before: Result) -
             reading.as_seen_by(person), replace(query, words=[_FIRST_PERSON.get(word, word) for word in query.words])
         )
     return _solve(reading, replace(query, words=[*query.words, "my"]) if earlier.first_person else query)
-
-
-_FIRST_PERSON = {"he": "i", "she": "i", "his": "my", "her": "my"}

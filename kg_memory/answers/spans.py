@@ -113,7 +113,7 @@ def length(start: Period, end: Period, unit: str = "") -> str | None:
     days = (last - first).days
     if gap.years and unit != "months":
         return f"P{gap.years}Y"
-    if gap.years or gap.months and unit != "weeks":
+    if gap.years or (gap.months and unit != "weeks"):
         return f"P{12 * gap.years + gap.months}M"
     return f"P{days // 7}W" if days >= 7 else f"P{days}D" if min(widths) > 7 else None
 

@@ -10,11 +10,14 @@ from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.result import Result, cite
 from kg_memory.answers.select import Selector
 from kg_memory.answers.spans import in_order
-from kg_memory.answers.vocabulary import CHANGING
+from kg_memory.answers.vocabulary import AMOUNTS, CHANGING
 
 # One number, with a currency before it or a unit after it. "62k" and "2 million" are not bare numbers.
 _AMOUNT = re.compile(
-    r"(?:[^\w\s]|[A-Z]{1,3}\W? ?)?(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?! ?(?:k|m|bn|[ap]m|million|thousand|grand|lakhs?)\b)(?: ?[^\W\d]\D*|%)?"
+    r"""(?:[^\w\s]|[A-Z]{1,3}\W?[ ]?)?
+    (\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?
+    (?![ ]?(?:k|m|bn|[ap]m|million|thousand|grand|lakhs?)\b)(?:[ ]?[^\W\d]\D*|%)?""",
+    re.VERBOSE,
 )
 _SEVERAL = {"twins": 2, "triplets": 3}
 
@@ -24,7 +27,7 @@ def value(reading: Reading, query: Query, findings: list[Finding], selector: Sel
     if not (picked or selector.timed or query.order) and _outlasts(reading, query, findings[0]):
         picked = in_order(findings)
     if told := [finding for finding in picked if _tells(reading, query, finding)]:
-        return Result.of((_short(query, finding) for finding in told), told)
+        return Result.of((_short(reading, query, finding) for finding in told), told)
     over = [finding for finding in findings if finding.edge.negated or finding.edge.status(reading.now) == "past"]
     if over and not picked and not selector.timed and not query.order and query.tense in ("present", ""):
         return Result("none", [], cite(over[-1:]), "None now.")
@@ -48,16 +51,14 @@ def _tells(reading: Reading, query: Query, finding: Finding) -> bool:
     return not (person or query.says("name", "names", "called") or finding.value.removesuffix("s") in asked)
 
 
-def _short(query: Query, finding: Finding) -> str:
+def _short(reading: Reading, query: Query, finding: Finding) -> str:
     """An amount is its bare number, and someone with no name is their role."""
     edge = finding.edge
     if not finding.forward:
-        return (
-            finding.value.rpartition("'s ")[2]
-            if any(finding.value.startswith(f"{via.subject}'s ") for via in finding.via)
-            else finding.value
-        )
-    if (edge.object_type == "amount" or query.unit == "amount") and (amount := _AMOUNT.fullmatch(finding.value)):
+        asker = reading.entity(reading.me).name
+        return finding.value if reading.entity(finding.value_id).named else finding.value.removeprefix(f"{asker}'s ")
+    wanted = query.unit == "amount" or any(term.root in AMOUNTS for term in query.asked)
+    if (edge.object_type == "amount" or wanted) and (amount := _AMOUNT.fullmatch(finding.value)):
         return amount[1].replace(",", "") + (amount[2] or "")
     return finding.value
 

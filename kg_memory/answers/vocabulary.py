@@ -36,6 +36,7 @@ ATTRIBUTES, NAMING, GROUPS, HAVING = map(_listed, ("attributes", "naming", "grou
 ORDERS: dict[str, str] = {word: order for order, listing in _DATA["orders"].items() for word in items(listing)}
 TYPE_WORDS = {type_: _rooted(listing) for type_, listing in _DATA["types"].items()}
 SCOPE_WORDS = {scope: _rooted(listing) for scope, listing in _DATA["scopes"].items()}
+EXCLUDED = {diet: _rooted(listing) for diet, listing in _DATA["excluded"].items()}
 OPPOSITES = {relation: _rooted(listing) for relation, listing in _DATA["opposites"].items()}
 
 # Words that mean something to the graph, so that a question with one of them is about that.
@@ -52,7 +53,7 @@ MEANINGFUL = (
 _ALIKE = [_rooted(group) for group in _DATA["words"]["alike"]]
 _ROLE_ROOTS = {root(word): {root(role.name)} for word, role in ROLES.items() if word.isalpha() and role.name.isalpha()}
 TRADES = items(_DATA["words"]["trades"])
-DATES = _listed("dates")
+DATES, AMOUNTS = _listed("dates"), _listed("amounts")
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +80,7 @@ class RelationWords:
 
 @lru_cache(maxsize=4096)
 def relation_words(relation: Relation) -> RelationWords:
-    """A built-in relation has its words listed. A user's own goes by its catalogue entry, and an open one by its verb."""
+    """A built-in relation's are listed. A user's own goes by its catalogue entry, and an open one by its verb."""
     table = _DATA["relations"].get(relation.name, {})
     names, hints = _rooted(table.get("names", "")), _rooted(table.get("hints", ""))
     if not table or (relation.phrasings and relation != _built_in().get(relation.name)):

@@ -57,7 +57,8 @@ def _date_value(reading: Reading, query: Query, findings: list[Finding], selecto
     day, today = date_value(dated[-1].value), Period.around(reading.now)
     if not day or not (query.says("ago", "since", "until") or query.tense == "perfect"):
         return Result()
-    return _length(*sorted((day, today), key=lambda period: period.start), query, dated[-1])
+    first, last = sorted((day, today), key=lambda period: period.start)
+    return _length(first, last, query, dated[-1])
 
 
 def _meant(reading: Reading, query: Query, findings: list[Finding]) -> Finding | None:

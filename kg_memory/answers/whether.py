@@ -12,7 +12,7 @@ from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
 from kg_memory.answers.spans import date_value, extent, held_during, in_order, stated
-from kg_memory.answers.vocabulary import ENDS, MEANINGFUL, OPPOSITES, verb_of
+from kg_memory.answers.vocabulary import ENDS, EXCLUDED, MEANINGFUL, OPPOSITES, verb_of
 
 Verdict = tuple[bool, list[Finding]]
 
@@ -161,7 +161,9 @@ def _conflict(reading: Reading, query: Query, found: list[Match], selector: Sele
         holds = edge.holds(reading.now)
         opposed = match.pinned and len(left) == 1 and left[0].root in OPPOSITES.get(edge.relation, ())
         unwed = edge.label == "fiance" and [term.text for term in left] == ["married"]
-        if (opposed or unwed) and holds and not edge.negated:
+        food = {term.root for term in left} & EXCLUDED.get(edge.object.lower(), frozenset())
+        off_diet = edge.relation == "diet" and match.related and len(food) == len(left) and not selector.timed
+        if (opposed or unwed or off_diet) and holds and not edge.negated:
             return False, [match.finding]
         if not _names_another_value(match) or query.looks_ahead or (query.says("ever") and not selector.timed):
             continue

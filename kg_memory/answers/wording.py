@@ -16,6 +16,7 @@ _DATE = re.compile(
     r"(?<![\w-])(?:(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?|(0[1-9]|1[0-2])-(\d\d))(?:T(\d\d:\d\d)(?::\d\d)?)?(?![\w-])"
 )
 _SECOND_PERSON = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
+_THIRD_PERSON = re.compile(r"(?:(?<=..)ies|(?<=ch|sh|ss)es|(?<=x)es|(?<![su])s)$")
 _UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
 
 
@@ -73,15 +74,16 @@ def _to_asker(reading: Reading, edge: Edge, text: str) -> str:
     if not (name := reading.entity(me).name):
         return text
 
-    def second_person(clause: re.Match[str]) -> str:
-        verb = clause[2]
-        base = re.sub(r"(?<=..)ies$", "y", re.sub(r"(?:(?<=ch|sh|ss)|(?<=x))es$", "", verb))
-        return f"{clause[1]}you {_SECOND_PERSON.get(verb) or (base if base != verb or verb.endswith('ss') else verb.removesuffix('s'))}"
-
     text = re.sub(rf"(?<!\w){re.escape(name)}'s\b", "your", text, flags=re.IGNORECASE)
     if edge.subject_id == me:
-        text = re.sub(rf"^(It is not true that |){re.escape(name)} (\w+)", second_person, text, flags=re.IGNORECASE)
+        text = re.sub(rf"^(It is not true that |){re.escape(name)} (\w+)", _second_person, text, flags=re.IGNORECASE)
         text = re.sub(r"\btheir\b", "your", text)
     elif edge.object_id == me and text.endswith(f" {name}."):
         text = f"{text.removesuffix(f'{name}.')}you."
     return text[:1].upper() + text[1:]
+
+
+def _second_person(clause: re.Match[str]) -> str:
+    opening, verb = clause.groups()
+    plain = _THIRD_PERSON.sub(lambda ending: "y" if ending[0] == "ies" else "", verb)
+    return f"{opening}you {_SECOND_PERSON.get(verb, plain)}"
