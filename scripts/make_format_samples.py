@@ -19,7 +19,7 @@ from typing import Any
 import neo4j
 import neo4j_server
 
-from kg_memory import Memory
+from kg_memory import Changes, Memory
 from kg_memory.stores import formats, sqlite
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "stores" / "samples"
@@ -46,6 +46,16 @@ def live(memory: Memory) -> None:
     state("me", "works at", "Lumen Pay", valid_from="2026-09-01")
     state("Priya", "gehört zu", "Chor Süd")
     memory.update(state("me", "likes", "jazz"), "I like blues.", "maya", correction=True, observed_at="2026-04-02")
+
+    def told(text: str, **options: Any) -> Changes:
+        return memory.add(text, user_id="maya", observed_at="2026-04-03", **options)
+
+    memory.hide(told("I play the oboe and I speak Welsh.").added[0].id, "maya")
+    memory.forget(told("My parrot is called Zyxqua, and I collect stamps.").added[0].id, "maya")
+    memory.forget(told("This message will be erased.", session_id="erased").episode_ids[0], "maya")
+    state("Dr. Wen Halloway", "lives in", "Oslo")
+    state("W. Halloway", "works at", "Fernwick")
+    memory.merge_entities("Dr. Wen Halloway", "W. Halloway", "maya")
 
 
 def contents(memory: Memory) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def test_the_demo_gives_the_same_twice_on_one_store(run, store):
     counts = run("stats", "--json", *store)
     assert run("demo", "--json", *store) == first
     assert run("stats", "--json", *store) == counts
-    homes = [fact for fact in first["facts"] if fact["relation"] == "lives_in" and fact["subject"] != "Priya"]
+    homes = [fact for fact in first["facts"] if fact["relation"] == "lives_in" and fact["subject"] == "Maya"]
     assert [(fact["object"], fact["dates"]) for fact in homes] == [
         ("London", "by 2026-01-14 until 2026-03-02"),
         ("Paris", "since 2026-03-02"),
