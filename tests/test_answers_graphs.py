@@ -17,7 +17,8 @@ def say(memory, *messages, on="2025-06-01"):
 def test_both_stores_give_the_same_answers(memory):
     say(
         memory,
-        "I'm allergic to sesame and latex. My sister Ana lives in Tarnby. The Heron report is due on 9 March 2026.",
+        "I'm allergic to sesame and latex. My sister Ana lives in Tarnby.",
+        "The Heron report is due on 9 March 2026.",
     )
     assert ask(memory, "What am I allergic to?").values == ["sesame", "latex"]
     assert ask(memory, "Where does my sister live?").values == ["Tarnby"]
@@ -113,3 +114,24 @@ def test_a_users_own_relation_is_asked_for_by_its_words(tmp_path):
         memory.add_fact("Orla", "moors_at", "Oskel", user_id="u", valid_from="2023")
         assert ask(memory, "Where does Orla moor?").values == ["Oskel"]
         assert ask(memory, "What was Orla's previous berth?").values == ["Tarnby"]
+
+
+def test_the_owner_can_be_asked_about_by_name(embedded):
+    say(embedded, "My name is Maya.", "I live in Turin.")
+    assert ask(embedded, "Where does Maya live?").values == ["Turin"]
+
+
+def test_each_speaker_has_their_own_relatives(embedded):
+    turns = [("Ana", "My sister lives in Leeds."), ("Ben", "My sister lives in Turin.")]
+    say(embedded, [{"role": "user", "name": name, "content": text} for name, text in turns])
+    assert ask(embedded, "Where does my sister live?", speaker="Ben").values == ["Turin"]
+    assert ask(embedded, "Where does Ana's sister live?", speaker="Ben").values == ["Leeds"]
+    assert ask(embedded, "Where does my sister live?", speaker="Cleo").status == "unknown"
+
+
+def test_where_fits_an_own_relation_that_has_no_type(tmp_path):
+    relations = tmp_path / "relations.toml"
+    relations.write_text('[hosting]\nphrasings = ["deploy to"]\n')
+    with Memory(db_path=tmp_path / "memory.db", relations_file=relations) as memory:
+        memory.add_fact("me", "hosting", "Frankfurt", user_id="u", valid_from="2020")
+        assert ask(memory, "Where do we deploy to?").values == ["Frankfurt"]

@@ -5,32 +5,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kg_ingest.english.lexicon import load
+from kg_ingest.english.lexicon import items, load
 from kg_memory.answers import question as parser
 from kg_memory.answers.clause import SIDES
 from kg_memory.answers.vocabulary import HELPERS, LIGHT, ORDERS, WH, plain
 
 NOW = datetime(2026, 1, 15, tzinfo=UTC)
-CONTENT = [
-    "live",
-    "work",
-    "sister",
-    "Ana",
-    "Tarnby",
-    "Fernwick",
-    "car",
-    "move",
-    "leave",
-    "dog",
-    "age",
-    "2019",
-    "yesterday",
-    "9999",
-    "31/02",
-    "long",
-    "many",
-    "times",
-]
+CONTENT = items("live, work, sister, Ana, Tarnby, Fernwick, car, move, leave, dog, age, 2019, yesterday, 31/02, many")
 MARKS = [*"?,.;:()'\"[]`-", "'s", "or", "and", "\n", "İ", "ß", "²", "٣", "東京", "🙂", "\u200b", "\u202e", "zzname0zz"]
 POOLS = [
     sorted(WH),

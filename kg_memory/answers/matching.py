@@ -22,7 +22,7 @@ _NUDGE = 0.5  # settles which of two relations a vague question means
 _OF_THINGS = ("due_on", "scheduled_for", "attribute", "has_contact", "led_by")
 _PLACES = ("place", "organization", "team", "service")
 _WHO = ("person", "organization", "service", "team", "subscription", "pet", "value", "")
-_WHERE_ENDINGS = ("_in", "_at", "_to", "_from", "_on", "_near")
+_OF_PLACE = ("in", "at", "to", "from", "on", "near")
 _BEINGS = ("person", "pet")
 
 Group = list[Match]
@@ -94,7 +94,7 @@ def _candidates(reading: Reading, query: Query, people: list[Referent], implied:
     for start in starts:
         if start.id == me or not about_me or reading.entity(start.id).type not in _BEINGS:
             for match in _outward(reading, query, start, by_role):
-                if not (start.id == me and about_other) or match.pinned or query.asks != "value":
+                if not (start.id == me and about_other) or start.terms or match.pinned or query.asks != "value":
                     yield match
             yield from _by_role(reading, query, start)
         if query.says("i", "we", "me") if start.id == me else not about_me:
@@ -282,7 +282,7 @@ def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
     if query.wh == "why":
         return False
     if query.wh == "where":
-        by_preposition = match.relation.is_open and not type_ and edge.relation.endswith(_WHERE_ENDINGS)
+        by_preposition = not expected and type_ in ("", "value") and match.related and _takes_a_place(reading, edge)
         return (
             type_ in _PLACES
             or expected in _PLACES
@@ -296,6 +296,12 @@ def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
         return type_ == "amount" or (type_ == "value" and _has_digit(finding.value))
     bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")
     return type_ != "none" and (match.relation.what or not bare)
+
+
+def _takes_a_place(reading: Reading, edge: Edge) -> bool:
+    """A relation with no type does if its wording ends in a preposition of place: "deploys to"."""
+    phrasings = reading.view.catalogue.entry(edge.relation).phrasings[:1]
+    return any(text.replace("_", " ").rpartition(" ")[2] in _OF_PLACE for text in (edge.relation, *phrasings))
 
 
 def _prepositions(query: Query, wants_place: bool) -> tuple[str, ...]:

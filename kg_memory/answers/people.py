@@ -61,7 +61,16 @@ def referents(reading: Reading, query: Query) -> list[Referent]:
         chained += _follow(reading, query, start, after)
     if meant:
         chained = [one for one in chained if len(one.via) > 1]
+    # "My sister" is the asker's, and not anyone else who is known as a sister.
+    mine = {term for term in query.terms if term.lead in ("my", "our") and role_of(term.text)}
+    named = [one for one in named if not one.terms <= mine or _is_theirs(reading, one.id, chained)]
     return [*chained, *meant, *named]
+
+
+def _is_theirs(reading: Reading, person: str, chained: list[Referent]) -> bool:
+    """With no chain to go by, someone counts unless they are on record as another's."""
+    others = any(edge.relation in _LINKS and edge.subject_id != reading.me for edge in reading.into([person]))
+    return not others or any(one.id == person for one in chained)
 
 
 def roles(reading: Reading, query: Query, owner: Referent) -> Iterator[tuple[Finding, frozenset[Term]]]:
