@@ -135,3 +135,9 @@ def test_where_fits_an_own_relation_that_has_no_type(tmp_path):
     with Memory(db_path=tmp_path / "memory.db", relations_file=relations) as memory:
         memory.add_fact("me", "hosting", "Frankfurt", user_id="u", valid_from="2020")
         assert ask(memory, "Where do we deploy to?").values == ["Frankfurt"]
+
+
+def test_a_dislike_told_with_the_word_like_is_no_liking(embedded):
+    say(embedded, "I don't like broccoli.")
+    assert ask(embedded, "Do I like broccoli?").values == ["no"]
+    assert ask(embedded, "What do I like?").values == []

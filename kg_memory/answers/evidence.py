@@ -21,6 +21,7 @@ from kg_memory.answers.vocabulary import (
     GROUPS,
     HAVING,
     MEANINGFUL,
+    OPPOSITES,
     PLANNING,
     SCOPE_WORDS,
     TYPE_WORDS,
@@ -129,7 +130,9 @@ def _weigh_as_name(
 
 
 def _must_be_named(query: Query, edge: Edge, term: Term, own: _Words, by_role: bool) -> bool:
-    """An owner must be the fact's, and a choice its value."""
+    """An owner must be the fact's, and a choice its value. "I don't like it" was told with "like", and means hate."""
+    if term.root in OPPOSITES.get(edge.relation, ()):
+        return True
     if query.asks == "whether" and is_other_value(term, edge):
         return True
     its_kind = _within(term, own.kinds) and not role_of(term.text)

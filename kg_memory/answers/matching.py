@@ -14,7 +14,18 @@ from kg_memory.answers.people import Referent, referents, roles
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Line, Reading
 from kg_memory.answers.spans import lasts
-from kg_memory.answers.vocabulary import AMOUNTS, DETERMINERS, ENDS, PRONOUN_SEX, TYPE_WORDS, alike, roots, verb_of
+from kg_memory.answers.vocabulary import (
+    AMOUNTS,
+    BEGINS,
+    DETERMINERS,
+    ENDS,
+    HAVING,
+    PRONOUN_SEX,
+    TYPE_WORDS,
+    alike,
+    roots,
+    verb_of,
+)
 from kg_memory.records import Edge
 
 _INVERSE_COST, _DETAIL_COST, _UNNAMED_COST = 0.6, 0.5, 1.2
@@ -248,6 +259,16 @@ def _is_that_event(query: Query, edge: Edge, presupposed: bool) -> bool:
         return verb_of(edge.relation) in ENDS or edge.state == "cancelled" or lasts(edge)
     if verb_of(edge.relation) in ENDS and (query.change or edge.relation == "die") and not query.says("still"):
         return False
+    if not presupposed and query.asks == "when":
+        said = {other for term in query.terms for other in alike(term.root)}
+        head = roots(edge.object.rpartition(" ")[2]) if edge.object.islower() and edge.object_type != "none" else said
+        unlike = (
+            query.change == "start"
+            and query.says("get", "got")
+            and verb_of(edge.relation) not in BEGINS | HAVING | said
+        )
+        if unlike or (not query.change and said.isdisjoint(head)):
+            return False  # a wedding carpet is no wedding
     with_someone = edge.object_type in _BEINGS or edge.relation == "bear"
     return (query.tense != "present" or query.asks != "value") and (presupposed or not with_someone)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
+from kg_ingest.english.lexicon import role_of
 from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
 from kg_memory.answers.choice import choose, which_namesake
 from kg_memory.answers.evidence import KIND, Match
@@ -75,7 +76,7 @@ def _with_place_as_time(query: Query) -> Query | None:
         return None
     where = [term for term in objects if term.place >= starts[0]]
     rest = [term for term in query.terms if term not in where]
-    if not rest or any(term.root == "contact" for term in rest):
+    if not rest or any(term.root == "contact" or (term.in_wh_phrase and role_of(term.text)) for term in rest):
         return None
     anchor = Query(asks="when", terms=where, words=[term.text for term in where])
     return replace(query, terms=rest, side="during", anchor=anchor)

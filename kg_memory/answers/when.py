@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -16,10 +17,14 @@ from kg_memory.answers.vocabulary import ENDS, roots
 from kg_memory.answers.wording import spoken_dates, spoken_length
 from kg_memory.records import Edge
 
+_TIME_IN_WORDS = re.compile(r"\d|(?:day|morning|noon|evening|night|weekend|ly)s?\b", re.IGNORECASE)
+
 
 def when(reading: Reading, query: Query, findings: list[Finding], selector: Selector) -> Result:
     if _is_date_value(query, findings[0].edge):
         return _date_value(reading, query, findings, selector)
+    if findings[0].edge.relation == "attribute" and query.asks == "when" and not query.change and query.tense != "past":
+        return Result()
     if not (finding := _meant(reading, query, findings)):
         return Result()
     edge = finding.edge
@@ -33,13 +38,11 @@ def when(reading: Reading, query: Query, findings: list[Finding], selector: Sele
 
 
 def _is_date_value(query: Query, edge: Edge) -> bool:
-    if edge.relation == "attribute":
-        return (
-            edge.object_type in ("date", "value")
-            and (not query.change or edge.object_type == "date")
-            and query.asks == "when"
-        )
-    return edge.object_type == "date"
+    """An attribute may be a time in words: a standup on "Tuesdays at 10"."""
+    if edge.relation != "attribute":
+        return edge.object_type == "date"
+    in_words = edge.object_type == "value" and not query.change and bool(_TIME_IN_WORDS.search(edge.object))
+    return query.asks == "when" and (edge.object_type == "date" or in_words)
 
 
 def _date_value(reading: Reading, query: Query, findings: list[Finding], selector: Selector) -> Result:

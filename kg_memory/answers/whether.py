@@ -12,7 +12,7 @@ from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
 from kg_memory.answers.spans import date_value, extent, held_during, in_order, stated
-from kg_memory.answers.vocabulary import ENDS, EXCLUDED, MEANINGFUL, OPPOSITES, verb_of
+from kg_memory.answers.vocabulary import ENDS, EXCLUDED, MEANINGFUL, OPPOSITES, is_past_form, verb_of
 
 Verdict = tuple[bool, list[Finding]]
 
@@ -109,7 +109,10 @@ class _Case:
     def _by_tense(self) -> Verdict | None:
         query, event = self.query, self.edge.kind == "episodic"
         against, begun, current, planned = self.against, self.begun, self.current, self.planned
-        if query.change == "end" and query.tense != "present" and verb_of(self.edge.relation) not in ENDS:
+        finished = query.tense != "present" or any(
+            term.root in ENDS and is_past_form(term.text) for term in query.terms
+        )
+        if query.change == "end" and finished and verb_of(self.edge.relation) not in ENDS:
             dropped = [finding for finding in against if finding.edge.state == "cancelled"]
             ended = dropped if event else [finding for finding in begun if finding not in current] + dropped
             if any(term.root in ENDS and term.text[:5] in self.edge.object.lower() for term in query.terms):
