@@ -56,9 +56,8 @@ def appose(found: list[Chunk]) -> list[Chunk]:
         if not called and mark not in (",", ":", "(", ";"):
             continue
         listed, stop = _list_at(found, at + 1)
-        closes = isinstance(found[at + 2], Word) and (
-            found[at + 2].tag in (",", ")", ".", ";", "IN", "TIME", "CC", "RB", "WH")
-        )  # type: ignore[union-attr]
+        after = found[at + 2]
+        closes = isinstance(after, Word) and after.tag in (",", ")", ".", ";", "IN", "TIME", "CC", "RB", "WH")
         if mark and _narrows(phrase, other):
             other.start = phrase.start
             del found[at - 1 : at + 1]

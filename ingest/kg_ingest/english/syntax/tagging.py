@@ -73,9 +73,9 @@ class Tagger:
         with _SPACY, self._nlp.memory_zone():
             docs = self._nlp.pipe(Doc(self._nlp.vocab, [text for text, _ in pairs]) for pairs in shown)
             for pairs, doc in zip(shown, docs, strict=True):
-                for (_, word), token in zip(pairs, doc, strict=True):
-                    if word and not word.tag:
-                        word.tag, word.entity = token.tag_, token.ent_type_
+                for (_, source), token in zip(pairs, doc, strict=True):
+                    if source and not source.tag:
+                        source.tag, source.entity = token.tag_, token.ent_type_
         for sentence in sentences:
             for at in range(len(sentence)):
                 self._settle(sentence, at)
