@@ -14,7 +14,7 @@ from kg_memory.recall.columns import Slots, runs
 from kg_memory.recall.encoding import Codes
 from kg_memory.recall.snapshots import Snapshots
 
-LINKS, EF_BUILD, EF_SEARCH = 16, 100, 128
+LINKS, EF_BUILD, EF_SEARCH = 16, 100, 256
 _STEP = 128  # vectors added between two looks at whether to stop
 _SMALL = 2000  # so few vectors are linked at once, and not worth a file
 _LEAST_TAIL = 1000
