@@ -65,6 +65,7 @@ OPERATORS = {
     "now": {
         "Where do I live?": ["Bristol"],
         "Who's my boss?": ["Owen"],
+        "Which town or city do I live in?": ["Bristol"],
         "What do I do?": ["product manager"],
         "How much rent do I pay?": ["1200"],
     },

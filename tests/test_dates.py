@@ -44,6 +44,7 @@ def table(rows):
     next Tuesday | 2025-08-26
     Friday next week | 2025-08-29
     a week ago today | 2025-08-13
+    exactly two weeks ago | 2025-08-06
     three years ago today | 2022-08-20
     two weeks from tomorrow | 2025-09-04
     two weeks before August 11, 2023 | 2023-07-28

@@ -140,6 +140,9 @@ def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | Non
         asides.remove(choice)
         listed = rest[rest.index(core) + 1 : rest.index(choice)] if choice in rest else []
         return _with_options(reader, core + timed, [*listed, *_alternatives(choice)])
+    helper = next((at for at, word in enumerate(core) if word in HELPERS), 0)
+    if core[0] in ("what", "which") and "or" in core[2:4][: max(helper - 2, 0)]:
+        core = core[: core.index("or")] + core[helper:]  # "which sports or games do I play" offers no choice
     if "or" in core[1:-1] and core[-1] != "not":
         stem, first, second = _inner_options(core)
         return _with_options(reader, stem + timed, [first, second])

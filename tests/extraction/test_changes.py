@@ -8,6 +8,11 @@ CHANGES = {
     "I work at Harbex. | I started a new job at Fernwick.": ["works_at Fernwick", "works_at Harbex (past)"],
     "I work at Harbex. | I also work at Fernwick.": ["works_at Fernwick", "works_at Harbex"],
     "I'm vegetarian. | I'm vegan now.": ["diet vegan", "diet vegetarian (past)"],
+    "I work at Harbex. | I joined Fernwick, and the firm has replaced me.": [
+        "works_at Fernwick",
+        "works_at Harbex (past)",
+    ],
+    "From 2011 to 2015 I was a deckhand, living in Kodiak.": ["lives_in Kodiak (past)", "works_as deckhand (past)"],
     "I like jazz. | I like techno.": ["likes jazz", "likes techno"],
     "I live in Leeds. | I moved to Turin. | I moved back to Leeds.": [
         "lives_in Leeds",

@@ -48,6 +48,8 @@ def _ago(t: Tokens, at: int) -> When | None:
             if t[end + 1] in v.DAYS:
                 day = t.now + v.DAYS[t[end + 1]] * p.DAY
                 return p.fixed(end + 2, lambda: Period.around(length.shift(day, -1)), relative=True)
+            if t[at - 1] == "exactly" and length.unit in ("week", "month", "year"):
+                return p.fixed(end + 1, lambda: Period.around(length.shift(t.now, -1)), relative=True)
             return replace(p.fixed(end + 1, lambda: length.away(t.now, -1), relative=True), side=-1)
         if t.says(end, "from now"):
             return p.fixed(end + 2, lambda: length.away(t.now, 1), relative=True)

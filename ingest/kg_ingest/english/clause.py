@@ -175,6 +175,15 @@ class Clause:
             subject.link == "has_contact" or subject.type == "occupation"
         ):  # a doctor changes the patient's medicine
             subject = SPEAKER
+        if (
+            value
+            and value.name
+            and not value.type
+            and not self.is_note
+            and value.name not in self.text
+            and value.name.lower() in self.text
+        ):
+            value = value.model_copy(update={"name": value.name.lower()})  # nothing says that "techno" is a name
         when = timing(frame, sense, self.now)
         if when is None:
             return []

@@ -153,6 +153,7 @@ def _one(subject: Mention, relation: Relation, phrase: Phrase, match: Match, cla
         sense == "begin"
         and (old := frame.after("from", "instead of"))
         and relation.name != "owns"
+        and old[0] is not phrase
         and fit(old[0], relation.type, clause.discourse)
     ):
         fields["replaces"] = clause.mention(old[0], relation.type)

@@ -169,7 +169,11 @@ def _occupation(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | Non
         return _only_if(phrase.bare and not (phrase.is_name or phrase.vague) and len(frame.arguments) <= 2)
     if frame.verb == "make":
         return _only_if(frame.passive and phrase.bare and not phrase.adjectival)
-    if not frame.verb and (phrase.plural or "same" in phrase.lowers):
+    if not frame.verb and (
+        phrase.plural
+        or "same" in phrase.lowers
+        or (phrase.determiner == "the" and frame.previous and not frame.previous.verb)
+    ):
         return Fit.NO
     if phrase.kind:
         return None

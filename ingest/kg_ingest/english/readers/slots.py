@@ -70,10 +70,11 @@ def slot_of(phrase: Phrase, clause: Clause) -> Slot | None:
     )
     if kind and kind.relation and kind.type not in ("pet", "property"):
         return Slot(owner, kind.relation, kind.scope, kind.type if kind.type != "club" else "organization")
+    compound = len(words) > 1 and words[-2].tag.startswith("NN") and words[-1].lemma == "number"  # "locker number"
     if (
         phrase.vague
         or not words[-1].lower[:1].isalpha()
-        or words[-1].lemma in CLASSES["abstract"]
+        or (words[-1].lemma in CLASSES["abstract"] and not compound)
         or words[-1].name
         or split_pet(phrase)
         or split_role(phrase)

@@ -52,7 +52,7 @@ def read_switch(clause: Clause) -> list[Claim]:
         and frame.direct
         and not clause.first_person
     ):
-        return _replace(clause, frame.subjects, frame.direct, ANYONE)
+        return [] if frame.direct[0].pronoun in ("me", "us") else _replace(clause, frame.subjects, frame.direct, ANYONE)
     if frame.verb in ("replace", "succeed") and frame.passive:
         return _replace(clause, frame.after("by", "with"), frame.subjects, ANYONE)
     if (

@@ -27,6 +27,15 @@ def share_time(before: Frame, frame: Frame) -> None:
     ):
         frame.times = [replace(ended, time=replace(ended.time, role="at"))]  # "until 2013, when we moved"
         return
+    if (
+        frame.opener == ","
+        and frame.progressive
+        and not frame.subjects
+        and before.tense == "past"
+        and before.phrases[0].role == "range"
+    ):
+        frame.times, frame.tense = list(before.times), "past"  # "from 2011 to 2015 I was a cook, living in Oslo"
+        return
     fronted = before.times[0].start == before.start and frame.opener == "and" and frame.tense == before.tense
     framing = before.opener in ("when", "while") or frame.opener in ("when", "while") or "at the time" in frame.adverbs
     if fronted or (framing and frame.tense == before.tense == "past" and before.phrases[0].role == "range"):

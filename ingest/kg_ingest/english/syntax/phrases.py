@@ -76,7 +76,11 @@ class Phrase:
     @property
     def vague(self) -> bool:
         last = self.words[-1]
-        return not self.alias and not last.name and (last.lemma in CLASSES["vague"] or last.lower in CLASSES["vague"])
+        return (
+            not self.alias
+            and not last.name
+            and (last.lemma in CLASSES["vague"] or last.lower in CLASSES["vague"] or last.lower in ("the", "an"))
+        )
 
     @property
     def kind(self) -> Kind | None:

@@ -170,7 +170,8 @@ def _is_indicative(frame: Frame) -> bool:
         | {"learn", "use", "be back", "love", "like", "enjoy", "hate", "prefer"}
     )
     obliged = "have" in frame.outer and frame.tense != "past"
-    return all(verb in known or verb.removesuffix(" to") in known for verb in frame.outer) and not obliged
+    means = frame.tense == "past" and all(verb.endswith(" by") for verb in frame.outer)  # "celebrated by buying"
+    return means or (all(verb in known or verb.removesuffix(" to") in known for verb in frame.outer) and not obliged)
 
 
 def _frames_what_follows(frame: Frame, frames: list[Frame]) -> bool:

@@ -19,7 +19,8 @@ from kg_ingest.english.tokens import Word
 from kg_ingest.errors import ModelUnavailableError
 
 _SPACY = threading.Lock()  # a pipeline is shared by the process, and a memory zone is not thread-safe
-_TAKES_PASTIME = frozenset({"do", "go", "like", "love", "enjoy", "into", "hate", "try", "teach"})
+_TAKES_PASTIME = frozenset({"do", "go", "like", "love", "enjoy", "into", "hate", "try", "teach", "play", "both"})
+_AFTER_LEARNERS_VERB = {"NN": ("in", "at", "as", "for"), "JJ": ("in",)}  # "I am work at", "I am live in"
 _STATES = frozenset(
     {
         "obsessed",
@@ -160,6 +161,14 @@ class Tagger:
             and not word.tag.startswith("VB")
         ):
             word.tag = _form(word.lower, verb[0])
+        elif (
+            before
+            and before.lower == "am"
+            and form == "VBP"
+            and word.lower not in MEMBERS
+            and after.lower in _AFTER_LEARNERS_VERB.get(word.tag, ())
+        ):
+            word.tag = "VBG"
         elif (
             word.lower in MEMBERS
             and word.lower.endswith("ing")
