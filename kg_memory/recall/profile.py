@@ -64,7 +64,8 @@ class Profiles:
     def _build(self, view: View, budget: int | None) -> Profile:
         profile, misses = Profile(), 0
         for edge in filter(view.shows, self._edges):
-            if (phrase := _phrase(edge, view)) in profile.phrases.values():
+            heading = edge.relation == "named" and edge.object == edge.subject  # the line opens with the name
+            if heading or (phrase := _phrase(edge, view)) in profile.phrases.values():
                 continue
             longer = Profile(label(edge.subject), {**profile.phrases, edge.id: phrase})
             line = longer.line

@@ -39,6 +39,13 @@ CHATTY_OR_SLOPPY = {
     "I live in Leeds 🎉🎉": ["lives_in Leeds"],
 }
 NOT_FACTS = [
+    "Thanks for sharing it with me.",
+    "It shows my progress and serves as a reminder.",
+    "I love the idea of joining a choir.",
+    "I'm curious - do Olympic swimmers wear caps?",
+    "I had an issue at the supermarket.",
+    "I was at the park with friends.",
+    "I should get a contract before taking on more clients.",
     "Do I live in Paris?",
     "Should I move to Berlin?",
     "should i quit and join harbex",

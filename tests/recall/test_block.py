@@ -179,3 +179,8 @@ def test_a_pasted_block_is_stripped_and_the_words_around_it_stay(embedded):
 )
 def test_a_users_own_list_is_no_block(text):
     assert strip_blocks(text) == text
+
+
+def test_the_profile_gives_the_name_once(embedded):
+    embedded.add("My name is Maya. I live in Leeds.", user_id="u")
+    assert embedded.profile("u") == "About Maya: lives in Leeds. (from memory)"

@@ -185,7 +185,7 @@ class Clause:
         ):
             value = value.model_copy(update={"name": value.name.lower()})  # nothing says that "techno" is a name
         when = timing(frame, sense, self.now)
-        if when is None:
+        if when is None or (subject.speaker and value and value.speaker):
             return []
         defaults = {
             "kind": entry.kind,

@@ -163,7 +163,7 @@ def read_trip(clause: Clause) -> list[Claim]:
     places = [
         phrase
         for argument in frame.arguments
-        if argument.preposition in ("", "to", "in")
+        if argument.preposition in (("to", "in") if frame.verb == "be" else ("", "to", "in"))
         or (argument.preposition == "from" and (frame.has("back") or frame.verb in ("return", "")))
         for phrase in argument.phrases
         if not phrase.pronoun

@@ -197,6 +197,8 @@ def _charge(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit:
 def _partner(phrase: Phrase, phrasing: Phrasing, clause: Clause) -> Fit | None:
     """Seeing Ana is dating her. Seeing Dr Lee on Friday is not."""
     frame = clause.frame
+    if frame.verb == "be" and phrasing.words == ("with",) and (frame.after("at", "in") or phrase.plural):
+        return Fit.NO  # "at the park with friends"
     if frame.verb != "see":
         return None
     appointment = any(time.role == "at" for time in dates(frame)) or phrase.lowers[0] in CLASSES["honorific"]

@@ -28,7 +28,7 @@ def read_having(clause: Clause) -> list[Claim]:
             frame.verb == "take" and (frame.tense == "past" or any(p.head in ("lesson", "class") for p in frame.direct))
         )
     )
-    if not (getting or frame.verb in _HAVING or not frame.verb):
+    if not (getting or frame.verb in _HAVING or not frame.verb) or (frame.verb == "have" and frame.has("over")):
         return []
     sense: Sense = (
         "begin"

@@ -142,7 +142,7 @@ def shares_subject(frame: Frame, last: Frame, group: VerbGroup) -> bool:
         return False
     if frame.opener in ("and", "but", "or", "to", "that") or "then" in frame.adverbs:
         thing = bool(last.subjects) and last.subjects[0].pronoun in ("it", "that", "this")
-        if thing and group.verb.lemma != "be":
+        if thing and group.verb.lemma != "be" and group.first.tag != "VBZ":
             return False
         third = bool(last.subjects) and last.subjects[0].pronoun not in ("i", "we", "they") and len(last.subjects) == 1
         return not (third and group.first.tag == "VBP" and not last.modal and not last.outer)

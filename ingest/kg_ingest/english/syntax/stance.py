@@ -35,6 +35,7 @@ _FICTION = re.compile(
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the"
     r"|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
+_NOTIONS = frozenset({"idea", "thought", "dream", "prospect", "possibility", "option", "notion", "fear", "chance"})
 _CASTING = re.compile(r"(?i)\byou(?: be|'ll be| play) (?:the|a|an|my)\b")
 _REALITY = re.compile(
     r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b"
@@ -87,6 +88,7 @@ class Stance:
                 )
                 or (conditional and (frame.tense == "future" or _follows_if(frame)))
                 or not _is_indicative(frame)
+                or _is_only_mentioned(frame)
                 or _is_request(frame)
                 or bool(_JOKE.search(text))
             )
@@ -114,6 +116,18 @@ class Stance:
         place = len(text[: found.start()].split())
         spoken = [word for word in sentence for _ in word.lower.split()]
         return spoken[min(place, len(spoken) - 1)].start if self.fiction else sentence[-1].end + 1
+
+
+def _is_only_mentioned(frame: Frame) -> bool:
+    """The clause before makes it a notion or a question: "the idea of joining", "curious - do swimmers wear"."""
+    last = frame.previous
+    if last is None:
+        return False
+    if frame.opener == "before" and not frame.subjects:
+        return not last.asserted
+    notion = frame.form == "VBG" and any(phrase.head in _NOTIONS for phrase in last.direct)
+    inverted = last.verb == "do" and last.imperative and not last.arguments
+    return frame.opener == "that" and (notion or inverted)
 
 
 def _is_request(frame: Frame) -> bool:
