@@ -8,8 +8,8 @@ from typing import Any
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
+from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.lexicon import Kind
-from kg_ingest.english.mentions import Discourse
 from kg_ingest.english.syntax.frames import Frame
 from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.timing import Sense, dates, timing

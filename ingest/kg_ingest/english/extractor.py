@@ -12,9 +12,9 @@ from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
 from kg_ingest.english.clause import Clause
+from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.idioms import normalise
 from kg_ingest.english.lexicon import CLASSES, VERBS
-from kg_ingest.english.mentions import Discourse
 from kg_ingest.english.readers.attributes import read_attribute
 from kg_ingest.english.readers.corrections import adjust, read_bare_correction, settle_story
 from kg_ingest.english.readers.ellipsis import (

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.lexicon import CLASSES, RARE, Kind, kind_named
-from kg_ingest.english.mentions import Discourse, split_pet, split_role
+from kg_ingest.english.mentions import split_pet, split_role
 from kg_ingest.english.syntax.phrases import Phrase
 
 _NOT_PLACES = frozenset(
