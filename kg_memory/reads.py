@@ -47,7 +47,7 @@ class Reads:
         """A dated block for the prompt, within the budget: the profile, then the facts and messages that bear on it."""
         view = self._engine.view(user_id, ref_date, as_of, known_at, speaker)
         query, budget = self._query(query), checked_count(budget_tokens, "budget_tokens", MAX_BUDGET)
-        if self._engine.paused(user_id):
+        if view.paused:
             return Recall(block="", rows=[], tokens=0)
         return self._engine.recaller.recall(view, query, budget)
 
@@ -89,7 +89,7 @@ class Reads:
         """Facts and messages, best first. `metadata` keeps the messages that have those values, and their facts."""
         view = self._engine.view(user_id, ref_date, as_of, known_at, speaker)
         asked = self._query(query), checked_count(limit, "limit", MAX_ROWS), checked_metadata(metadata)
-        return [] if self._engine.paused(user_id) else self._engine.recaller.search(view, *asked)
+        return [] if view.paused else self._engine.recaller.search(view, *asked)
 
     def ask(
         self,
@@ -106,7 +106,7 @@ class Reads:
 
         view = self._engine.view(user_id, ref_date, as_of, known_at, speaker)
         question = self._query(question, "question")
-        if self._engine.paused(user_id):
+        if view.paused:
             return Answer(text="This user's memory is paused.", status="unknown")
         found = answer(view, question, self._engine.similarity)
         if found.status != "unknown" or not (self._engine.config.llm_answers and self._engine.llm):
@@ -187,7 +187,7 @@ class Reads:
     ) -> str:
         """What an assistant should always know, in at most 120 words. Allergies and instructions come first."""
         view = self._engine.view(user_id, ref_date, as_of, known_at, speaker)
-        return "" if self._engine.paused(user_id) else self._engine.recaller.profile(view)
+        return "" if view.paused else self._engine.recaller.profile(view)
 
     def stats(self, user_id: str | None = None) -> Stats:
         """Counts for one user, or for the whole store."""

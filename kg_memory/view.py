@@ -15,7 +15,7 @@ from kg_memory.derive.entities import owner_id
 from kg_memory.derive.graph import Derivation
 from kg_memory.log import Log
 from kg_memory.records import Edge, Entity
-from kg_memory.stores.protocol import GraphReader, Ids, Reader
+from kg_memory.stores.protocol import GraphReader, Head, Ids, Reader
 
 
 @dataclass
@@ -29,6 +29,15 @@ class View:
     as_of: Period | None = None
     known_at: datetime | None = None
     speaker: str | None = None
+
+    @cached_property
+    def head(self) -> Head:
+        """Asked for once in a read, since on a server each time is a round trip."""
+        return self.reader.head()
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.head.notes.get("paused"))
 
     @cached_property
     def graph(self) -> GraphReader:

@@ -96,8 +96,8 @@ class IndexCache:
         self.size = 0
 
     def current(self, view: View) -> UserIndex:
-        """The user's index, with every write that was committed before this call."""
-        user_id, head = view.user_id, view.reader.head()
+        """The user's index, with every write that was committed before this read began."""
+        user_id, head = view.user_id, view.head
         with self._lock:
             index, stale = self._indexes.get(user_id), None
             if index is None or index.epoch != head.epoch:
