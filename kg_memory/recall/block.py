@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from kg_memory.recall.columns import descending
 from kg_memory.recall.expansion import Hit
 from kg_memory.recall.facts import Facts, is_standing
 from kg_memory.recall.markup import FACTS_HEADING, said_heading
@@ -23,7 +25,7 @@ _CLOSE = 0.5  # a fact must score this much of the best one
 _BREVITY = 0.08  # what a message loses for being e times as long: the room could hold others
 _MISSES = 4
 _SMALL_TALK = 40  # characters
-_LEAST_ROW, _LEAST_EXCERPT = 6, 24  # tokens
+_LEAST_ROW, _USUAL_ROW, _LEAST_EXCERPT = 6, 16, 24  # tokens
 _MOST_CHARS_A_TOKEN = 8
 
 
@@ -32,8 +34,8 @@ def fact_row(hit: Hit, fact: Fact) -> Row:
 
 
 def message_row(messages: Messages, ranking: Ranking, place: int, text: str | None = None) -> Row:
-    episode, parts = messages.episodes[int(ranking.slots[place])], ranking.parts_of(place)
-    score = float(ranking.scores[place])
+    episode, parts = messages.episodes[ranking.slots.item(place)], ranking.parts_of(place)
+    score = ranking.scores.item(place)
     return Row(id=episode.id, type="episode", text=text or episode.text, score=score, parts=parts, record=episode)
 
 
@@ -89,16 +91,16 @@ class Block:
         if not len(ranking.slots):
             return
         lengths = messages.length[ranking.slots]
-        order = np.argsort(_BREVITY * np.log(lengths + 60) - ranking.scores, kind="stable")
+        order = descending(ranking.scores - _BREVITY * np.log(lengths + 60), 1 + self.left // _USUAL_ROW)
         top, days, seen, misses = int(ranking.scores.argmax()), set[str](), set[tuple[object, ...]](), 0
-        places = [top, *order[order != top].tolist()]
-        for place, length in zip(places, lengths[places].tolist(), strict=True):
+        for place in chain([top], filter(top.__ne__, order)):
             if self.left < _LEAST_ROW or misses == _MISSES:
                 break
+            length = lengths.item(place)
             hopeless = length > self.left * _MOST_CHARS_A_TOKEN
             if hopeless and place != top:
                 continue
-            slot = int(ranking.slots[place])
+            slot = ranking.slots.item(place)
             episode, text = messages.episodes[slot], None
             day = episode.observed_at.date().isoformat()
             note = caveat(episode, self._graph, self._view)
@@ -118,7 +120,7 @@ class Block:
             days.add(day)
             seen.add(key)
             row = message_row(messages, ranking, place, text)
-            self._said.append(_Said(day, float(messages.instant[slot]), slot, line + note, row))
+            self._said.append(_Said(day, messages.instant.item(slot), slot, line + note, row))
 
     def _printed(self, edge: Edge) -> tuple[Fact, str, int]:
         known, now = self._graph.printed.get(edge.id), self._view.now

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,14 @@ def best(scores: Scores, count: int) -> Slots:
     if len(scores) <= count:
         return np.arange(len(scores))
     return scores.argpartition(-count)[-count:]
+
+
+def descending(scores: Scores, likely: int) -> Iterator[int]:
+    """Every place from the highest score down, ties in their order. All past about `likely` are sorted on demand."""
+    leads = scores >= (np.partition(scores, -likely)[-likely] if len(scores) > likely else -np.inf)
+    for part in (leads, ~leads):
+        places = part.nonzero()[0]
+        yield from places[(-scores[places]).argsort(kind="stable")].tolist()
 
 
 def runs(starts: Slots, sizes: Slots) -> Slots:

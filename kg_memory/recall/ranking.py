@@ -64,7 +64,9 @@ def rank(
     noise = np.partition(match, -_NOISE_RANK)[-_NOISE_RANK] if len(match) > _NOISE_RANK else 0
     lift = np.maximum(match - max(noise, FLOOR), 0)
 
-    around = np.maximum(np.maximum(by_term, by_term[:, before]), np.maximum(by_term[:, earlier], by_term[:, after]))
+    around = by_term.copy()
+    for beside in (before, earlier, after):
+        np.maximum(around, by_term.take(beside, axis=1), out=around)
     sittings, best_of = messages.sitting[slots], np.zeros(messages.count)
     np.maximum.at(best_of, sittings, lift)
     nearby = w.reply * (lift * messages.asks[slots])[before] + w.sequel * lift[earlier]
