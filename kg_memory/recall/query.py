@@ -38,6 +38,11 @@ class Query:
     first_person: bool
     asks_assistant: bool  # "what did you recommend?"
 
+    @property
+    def personal(self) -> bool:
+        """Whether its form alone says that it may be about these people or their past."""
+        return bool(self.first_person or self.asks_assistant or self.speakers or self.spans)
+
 
 def read(text: str, now: datetime, speakers: Mapping[str, list[int]], asker: str | None) -> Query:
     """`speakers` gives the speakers' numbers by each word of their names. `asker` is who "I" is in a group."""

@@ -102,6 +102,9 @@ def rank(
     scores, kept = table.sum(axis=0), np.arange(1, len(slots))
     if w.selective:
         least, most = bar(float(evidence.max()))
+        if not query.personal:  # one shared word of several may earn a few rows, but does not show a shared topic
+            shared = np.count_nonzero(by_term, axis=0) / max(1, len(query.terms))
+            most = bar(float(np.maximum(meaning + words * shared**2, graph).max()))[1]
         kept = np.flatnonzero(np.maximum(evidence, (evidence + borrowed) / 2)[1:] >= least) + 1
         kept = kept[best(scores[kept], most)]
     return Ranking(slots[kept], scores[kept], tuple(parts), table[:, kept])

@@ -175,3 +175,12 @@ def test_a_build_under_way_writes_nothing_after_the_user_is_deleted(large, monke
             if thread.name == "kg-memory-index":
                 thread.join()
         assert files(memory) == []
+
+
+def test_a_warm_read_asks_the_store_for_the_version_once(embedded, monkeypatch):
+    put(embedded, {"e1": "The kiln is fixed."})
+    embedded.recall("kiln", user_id="u")
+    asked, query = [], embedded._engine.store._query
+    monkeypatch.setattr(embedded._engine.store, "_query", lambda *sql: asked.append(sql) or query(*sql))
+    assert embedded.recall("kiln", user_id="u").rows
+    assert len(asked) == 1

@@ -1,7 +1,9 @@
 """What is found, and in what order."""
 
+import numpy as np
 import pytest
 
+from kg_memory.recall.columns import descending
 from kg_memory.stores.protocol import Batch
 
 CHATTER = [
@@ -65,6 +67,18 @@ def test_an_unrelated_query_gets_only_the_profile(embedded):
     assert embedded.recall("Prove that the square root of two is irrational", user_id="u").block == embedded.profile(
         "u"
     )
+
+
+def test_one_shared_word_does_not_fill_the_block_unless_it_is_the_whole_query(embedded):
+    chatter(embedded)
+    embedded.add(
+        ["I hate not being on the court.", *(f"Basketball practice {n} went well." for n in range(8))], user_id="u"
+    )
+
+    def messages(query):
+        return sum(row.type == "episode" for row in embedded.recall(query, user_id="u").rows)
+
+    assert messages("What does the Supreme Court do?") <= 4 < messages("practice")
 
 
 def test_an_answer_is_found_through_its_question(embedded):
@@ -157,3 +171,9 @@ def test_a_doubtful_fact_is_marked_and_a_hidden_or_retracted_one_is_absent(embed
     assert block_with(hidden=True) == ""
     assert "Leeds" in block_with()
     assert block_with(state="retracted") == ""
+
+
+@pytest.mark.parametrize("likely", [1, 3, 7, 100])
+def test_rows_come_in_one_order_however_many_were_expected(likely):
+    scores = np.array([0.2, 0.9, 0.2, -1.0, 0.5, 0.2, 0.9])
+    assert list(descending(scores, likely)) == [1, 6, 4, 0, 2, 5, 3]
