@@ -16,11 +16,13 @@ from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 import recall_data
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from kg_memory import Memory
+from kg_memory.recall.encoding import Encoder, Probe, quantized
 
 KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}  # LoCoMo's fifth kind has no answer
 ABLATIONS = {
@@ -42,6 +44,31 @@ class Question:
     kind: str
     today: datetime
     evidence: set[tuple]  # sessions and their messages: by number as read, by id and text once stored
+
+
+class Unrounded(Encoder):
+    """Stores int8 vectors as usual, and keeps the floats that they were rounded from."""
+
+    def __init__(self, embedder):
+        super().__init__(embedder)
+        self.floats = {}
+
+    def codes(self, texts):
+        vectors = np.asarray(self.embedder.embed(texts), np.float32)
+        codes = quantized(vectors)
+        self.floats.update(zip(map(bytes, codes), vectors, strict=True))
+        return codes
+
+    def restore(self, engine, users):
+        """From here on these users' indexes hold floats, and queries are not rounded."""
+        self.probe = lambda text: Probe(np.asarray(self.embedder.embed([text])[0], np.float32))
+        for user in users:
+            index = engine.recaller.indexes.current(engine.view(user))
+            for table in (index.messages.vectors, index.facts.vectors):
+                rows, floats = np.flatnonzero(table._scales), np.zeros(table._codes.shape, np.float32)
+                for row in rows:
+                    floats[row] = self.floats[bytes(table._codes[row])]
+                table._codes, table._scales[rows] = floats, 1 / np.linalg.norm(floats[rows], axis=1)
 
 
 def locomo(sample):
@@ -101,6 +128,27 @@ def measure(memory, questions, budget, tokenizer):
     return shares, largest
 
 
+def report(name, memory, questions, budgets, tokenizer):
+    for budget in budgets:
+        shares, largest = measure(memory, questions, budget, tokenizer)
+        total = mean(share for values in shares.values() for share in values)
+        kinds = ", ".join(f"{kind} {mean(values):.3f}" for kind, values in sorted(shares.items()))
+        print(f"{name:28}{budget:5} tokens  {total:.4f}  (largest {largest}; {kinds})", flush=True)
+
+
+def report_unrelated(memory, users, budget):
+    """Queries that have nothing to do with the user should get the profile and little else."""
+    queries = Path(__file__).with_name("recall_unrelated.txt").read_text().splitlines()  # written by a model
+    rows, full = [], []
+    for user in users:
+        for query in queries:
+            recalled = memory.recall(query, user_id=user, budget_tokens=budget)
+            rows.append(len(recalled.rows))
+            full.append(recalled.tokens > 0.8 * budget)
+    few = mean(count <= 4 for count in rows)
+    print(f"unrelated queries at {budget} tokens: {few:.3f} get four rows or fewer, {mean(full):.3f} fill the block")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path, help="LoCoMo or LongMemEval, as .json or .json.xz")
@@ -109,25 +157,31 @@ def main():
     parser.add_argument("--neo4j", metavar="URI", help="a scratch server; its password is KG_MEMORY_NEO4J_PASSWORD")
     parser.add_argument("--hnsw", action="store_true", help="use HNSW at any size")
     parser.add_argument("--ablate", action="store_true", help="also measure with each part of the ranking turned off")
+    parser.add_argument("--floats", action="store_true", help="also measure with unrounded vectors; needs a new store")
     args = parser.parse_args()
+    if args.floats and (args.hnsw or args.neo4j or (args.db and args.db.exists())):
+        parser.error("--floats needs a new embedded store and an exact scan")
     tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
     with tempfile.TemporaryDirectory() as scratch:
         settings = {"neo4j_uri": args.neo4j} if args.neo4j else {"db_path": args.db or Path(scratch, "memory.db")}
         with Memory(llm_model=None, **settings, **({"hnsw_threshold": 0} if args.hnsw else {})) as memory:
-            questions = load(memory, recall_data.read(args.file))
             recaller = memory._engine.recaller
-            for user in {question.user for question in questions} if args.hnsw else ():
+            if args.floats:
+                recaller.encoder = Unrounded(recaller.encoder.embedder)
+            questions = load(memory, recall_data.read(args.file))
+            users, default = {question.user for question in questions}, recaller.weights
+            for user in users if args.hnsw else ():
                 for _ in range(2):  # one graph is built at a time
                     memory.search("warm up", user_id=user)
                     recaller.indexes.settle()
-            default = recaller.weights
             for name, changes in {"default": {}, **(ABLATIONS if args.ablate else {})}.items():
                 recaller.weights = replace(default, **changes)
-                for budget in args.budget:
-                    shares, largest = measure(memory, questions, budget, tokenizer)
-                    total = mean(share for values in shares.values() for share in values)
-                    kinds = ", ".join(f"{kind} {mean(values):.3f}" for kind, values in sorted(shares.items()))
-                    print(f"{name:28}{budget:5} tokens  {total:.3f}  (largest {largest}; {kinds})", flush=True)
+                report(name, memory, questions, args.budget, tokenizer)
+            recaller.weights = default
+            report_unrelated(memory, users, min(args.budget))
+            if args.floats:
+                recaller.encoder.restore(memory._engine, users)
+                report("with float vectors", memory, questions, args.budget, tokenizer)
     print(f"{len(questions)} questions")
 
 

@@ -68,6 +68,13 @@ def _joined(texts: list[str], joins: Callable[[str, str], bool]) -> list[str]:
     return found
 
 
+def quantized(vectors: NDArray[np.float32]) -> Codes:
+    """Each row is scaled to use the whole range of int8."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    codes: Codes = np.rint(vectors * (127 / np.maximum(largest, 1e-30))).astype(np.int8)
+    return codes
+
+
 @dataclass(frozen=True)
 class Probe:
     """A query's vector, and the cosine that this embedder gives to texts with nothing in common."""
@@ -91,11 +98,9 @@ class Encoder:
             raise ModelUnavailableError(fault) from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not 0 < vectors.shape[1] < 2**16:
             raise ModelUnavailableError(fault)
-        largest = np.abs(vectors).max(axis=1, keepdims=True)
-        if not np.isfinite(largest).all():
+        if not np.isfinite(vectors).all():
             raise ModelUnavailableError(fault)
-        codes: Codes = np.rint(vectors * (127 / np.maximum(largest, 1e-30))).astype(np.int8)
-        return codes
+        return quantized(vectors)
 
     def probe(self, text: str) -> Probe:
         return Probe(self.codes([text])[0], self._baseline)
