@@ -5,7 +5,7 @@
 
 The servers are `kg-memory serve` processes of this run's own, on loopback. After each turn of REST, the very same
 calls are made in process for other users, so that whatever else the machine does falls on both alike.
-Exits with 1 on any error or lost write.
+A run therefore takes about three times `--seconds`. Exits with 1 on any error or lost write.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from kg_memory import Memory
 from kg_memory.server.tokens import Tokens
 
 CLIENTS, USERS, FIRST_WRITES = 16, 4, 200  # several clients share a user, so that their writes contend
+FIRST_CALLS, LAUNCHED = 40, time.perf_counter()
 START = datetime(2015, 1, 1, tzinfo=UTC)
 WRITES = ["I moved to {}.", "I started working at {}.", "My friend {} loves sailing.", "I visited {} last week."]
 QUESTIONS = ["Where do I live?", "Where did I work in 2015?", "Who loves sailing?", "When did I visit {}?"]
@@ -113,6 +114,21 @@ def server(store, log):
             process.terminate()
 
 
+def warm_up(memory, contender, servers):
+    """Gives each user a past, in one call, and loads each process's models and indexes."""
+    past = [call(n, write=True) for n in range(-FIRST_WRITES, 0)]
+    for user, user_id in enumerate(contender.users()):
+        memory.add([arguments["messages"][0] for who, _, arguments in past if who == user], user_id=user_id)
+    for place in range(servers):
+        with contender.caller(place) as make:
+            for user, route, arguments in map(call, range(-FIRST_WRITES - FIRST_CALLS, -FIRST_WRITES)):
+                make(contender.prefix + str(user), route, arguments)
+
+
+def progress(text):
+    print(f"{time.perf_counter() - LAUNCHED:4.0f} s  {text}", file=sys.stderr)
+
+
 def content(memory, contender):
     """What its users' graphs hold. The same writes must give the same facts in whatever order they landed."""
     return [
@@ -164,18 +180,16 @@ def main():
         for each in rest, *others:
             for user in each.users():
                 stack.callback(memory.delete_user, user)
-            for place in range(options.servers):  # gives each user a past, and loads each process's models
-                with each.caller(place) as make:
-                    for n in range(-FIRST_WRITES, 0):
-                        for user, route, arguments in call(n, write=True), call(n):
-                            make(each.prefix + str(user), route, arguments)
+            warm_up(memory, each, options.servers)
+            progress(f"ready: {each.name}")
 
         numbers, done = itertools.count(), 0
-        for _ in range(options.turns):
+        for turn in range(1, options.turns + 1):
             rest.run(numbers, options.seconds / options.turns)
             for each in others:
                 each.run(iter(range(done, len(rest.latencies))))
             done = len(rest.latencies)
+            progress(f"turn {turn} of {options.turns}: {done} calls each")
         return report(memory, [rest, *others], done)
 
 
