@@ -2,20 +2,23 @@
 
 Claims lean on each other: "I moved to Paris" is all that closes London, and "the Volvo replaced it" takes its relation
 from an earlier claim. What leant on a removed claim is restated so that it stands alone, in none of the removed words.
+The result is checked. On a timeline whose other facts it would alter, the removed claims stay as blanks instead.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, product
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.periods import Period
 from kg_ingest.words import key
 from kg_memory.derive.assertions import POSITIVE, Assertion
 from kg_memory.derive.resolve import NAMED
-from kg_memory.log import Log, entry_ids
-from kg_memory.records import Edge, Entry, make_id
+from kg_memory.log import Log, blank_name, entry_ids, is_blank
+from kg_memory.records import Control, Edge, Entry, make_id
 from kg_memory.traces import Phrase, Trace
 
 
@@ -29,9 +32,46 @@ def without(
     edges = log.edges()
     survivors = [edge for edge in edges if not all(_is_doomed(id_, doomed) for id_ in edge.claim_ids)]
     lost = [edge for edge in edges if all(_is_doomed(id_, doomed) for id_ in edge.claim_ids)]
+    # A struck stay has kept its value's name only because another stay showed it.
+    values = {(edge.timeline, edge.object_id) for edge in lost}
+    struck = [edge for edge in log.struck_edges() if (edge.timeline, edge.object_id) in values]
+    lost, doomed = lost + struck, doomed.union(*(edge.claim_ids for edge in struck))
+    stored = {id_: entry for id_, entry in stored.items() if not _strikes(entry, doomed)}
     scrubber = _Scrubber(log, lost, survivors, traces)
-    by_claim = {id_: edge for edge in survivors for id_ in edge.claim_ids}
+    left = _restating(log, stored, doomed, said, survivors, scrubber)
 
+    # A fact that loses only some of its tellings may rightly lose dates, and its neighbours with it.
+    free = {edge.timeline for edge in survivors if any(_is_doomed(id_, doomed) for id_ in edge.claim_ids)}
+    # So may those that a rejected proposal would have closed.
+    proposed = {id_ for id_, entry in stored.items() if entry.awaiting}
+    free |= {edge.timeline for edge in lost if proposed & entry_ids(edge.claim_ids)}
+    fixed = [edge for edge in survivors if edge.timeline not in free]
+    for timeline in sorted({edge.timeline for edge in lost} & {edge.timeline for edge in fixed}):
+        facts = [edge for edge in fixed if edge.timeline == timeline]
+        blanks = _Blanks(log, timeline, stored, said, lost, scrubber)
+        left = _least_altered(log, facts, chain([left], blanks.versions(left)))
+
+    standing = {edge.timeline for edge in survivors}
+    for timeline, assertions in log.timelines.items():
+        for a in assertions if timeline not in standing else ():
+            if _names_a_blank(a.claim) and len(said[a.entry.id]) == 1:  # it places nothing any more
+                left.pop(a.entry.id, None)
+    _keep_hidden(left, survivors)
+    return [
+        entry.model_copy(update={"episode_id": None}) if episode_id and entry.episode_id == episode_id else entry
+        for entry in left.values()
+    ]
+
+
+def _restating(
+    log: Log,
+    stored: Mapping[str, Entry],
+    doomed: set[str],
+    said: Mapping[str, Sequence[Assertion]],
+    survivors: Sequence[Edge],
+    scrubber: _Scrubber,
+) -> dict[str, Entry]:
+    by_claim = {id_: edge for edge in survivors for id_ in edge.claim_ids}
     left: dict[str, Entry] = {}
     for entry in stored.values():
         own = said.get(entry.id, [])
@@ -56,11 +96,32 @@ def without(
     if any(entry.awaiting for entry in stored.values()):  # until those are approved, other claims do the closing
         current = log.with_entries(entry for entry in stored.values() if not entry.awaiting)
         _keep_closed(current, stored, left, current.edges(), doomed)
-    _keep_hidden(left, survivors)
-    return [
-        entry.model_copy(update={"episode_id": None}) if episode_id and entry.episode_id == episode_id else entry
-        for entry in left.values()
-    ]
+    return left
+
+
+def _least_altered(log: Log, facts: Sequence[Edge], versions: Iterable[dict[str, Entry]]) -> dict[str, Entry]:
+    """The first version of the log that gives one timeline's `facts` as they were, or else the closest."""
+    wanted, tried = Counter(map(_outline, facts)), []
+    for version in versions:
+        after = log.with_entries(version.values())
+        timelines = {facts[0].timeline} | after.holding(id_ for fact in facts for id_ in fact.claim_ids)
+        found = Counter(map(_outline, after.edges(timelines)))
+        if found == wanted:
+            return version
+        tried.append(((wanted - found).total() + (found - wanted).total(), version))
+    return min(tried, key=lambda each: each[0])[1]
+
+
+def _outline(edge: Edge) -> tuple[object, ...]:
+    return edge.id, edge.object, edge.state, edge.negated, edge.valid_from, edge.valid_to
+
+
+def _strikes(entry: Entry, claim_ids: set[str]) -> bool:
+    return bool(entry.control and entry.control.action == "strike" and claim_ids.intersection(entry.control.targets))
+
+
+def _names_a_blank(claim: Claim) -> bool:
+    return bool(claim.object and is_blank(claim.object.text))
 
 
 def _is_doomed(claim_id: str, doomed: set[str]) -> bool:
@@ -152,6 +213,87 @@ def _keep_hidden(left: dict[str, Entry], survivors: Sequence[Edge]) -> None:
                 )
 
 
+@dataclass
+class _Blanks:
+    """One timeline's claims as they were said, with a blank for each lost value, so that the rest keep their places."""
+
+    log: Log
+    timeline: str
+    stored: Mapping[str, Entry]
+    said: Mapping[str, Sequence[Assertion]]
+    lost: Sequence[Edge]
+    scrubber: _Scrubber
+
+    def versions(self, left: Mapping[str, Entry]) -> Iterator[dict[str, Entry]]:
+        """`left` with this timeline in blanks. Those that keep less of the lost facts come first."""
+        told = {a.entry.id for a in self.log.timelines[self.timeline]}
+        edges = self.log.edges([self.timeline])
+        restated = {a.id for id_ in told for a in self.said[id_]} | {make_id("f", e.closed_by, e.id) for e in edges}
+        others = {id_: entry for id_, entry in left.items() if id_ not in restated or id_ in self.stored}
+        lost = [edge for edge in self.lost if edge.timeline == self.timeline]
+        values = {edge.object_id: edge for edge in lost}
+        # Where the same value held at another time too, "before Leeds" may mean either stay.
+        only = {id_: e for id_, e in values.items() if all(o in lost for o in edges if o.object_id == id_)}
+        by_claim = {id_: edge for edge in lost for id_ in edge.claim_ids}
+        endings = {edge.id: self._ending(edge) for edge in lost if edge.end is None and not edge.negated}
+        for dated, linked in product((False, True), [only] if only == values else [only, values]):
+            version = others | {id_: self._entry(self.stored[id_], by_claim, by_claim, linked, dated) for id_ in told}
+            yield version | {entry.id: entry for entry in endings.values()}
+        if shown := [edge for edge in lost if edge.object_id not in only]:  # another fact has the name, so it may stay
+            blanked = {id_: edge for id_, edge in by_claim.items() if edge not in shown}
+            version = others | {id_: self._entry(self.stored[id_], by_claim, blanked, only, True) for id_ in told}
+            added = [*map(self._strike, shown), *(endings[e.id] for e in lost if e.id in endings and e not in shown)]
+            yield version | {entry.id: entry for entry in added}
+
+    def _entry(
+        self, entry: Entry, doomed: Container[str], blanked: Mapping[str, Edge], linked: Mapping[str, Edge], dated: bool
+    ) -> Entry:
+        """`blanked` gives the lost fact by a claim's id, and `linked` by the id of the value that a link names."""
+        claim, own = entry.claim, self.said[entry.id]
+        assert claim
+        main = next(a for a in own if a.id == entry.id)
+        replaced = [blanked[a.id] for a in own if a is not main and a.id in blanked]
+        replaced += [e for e in linked.values() if claim.replaces and key(claim.replaces.text) == key(e.object)]
+        named = {
+            "object": blanked.get(main.id),
+            "replaces": next(iter(replaced), None),
+            "before": linked.get(main.before or ""),
+            "after": linked.get(main.after or ""),
+        }
+        claim = claim.model_copy(update={n: _blank(edge) for n, edge in named.items() if edge and getattr(claim, n)})
+        if main.id not in doomed:
+            return self.scrubber.entry(entry.model_copy(update={"claim": claim}), own)
+        update: dict[str, object] = {"label": "", "details": (), "cues": (), "wording": main.claim.wording}
+        update |= {"span": claim.span and (claim.span[0], claim.span[0])}
+        update |= {"relation": main.relation, "scope": main.scope, "guessed": False} if main.id in blanked else {}
+        update |= {} if dated else {"start": None, "end": None, "during": None}
+        entry = entry.model_copy(update={"claim": claim.model_copy(update=update), "extractor": ""})
+        tells_more = any(a.id not in doomed for a in own)
+        return self.scrubber.entry(entry if tells_more else entry.model_copy(update={"episode_id": None}), own)
+
+    def _strike(self, edge: Edge) -> Entry:
+        last = self.log.timelines[self.timeline][-1].entry.tombstone()
+        control = Control(action="strike", targets=edge.claim_ids)
+        return last.model_copy(update={"id": make_id("c", edge.id, "strike"), "control": control})
+
+    def _ending(self, edge: Edge) -> Entry:
+        """A blank that still held would be taken for "my job" or "here" in later messages."""
+        last = self.log.timelines[self.timeline][-1].entry
+        claim = Claim(
+            subject=_mention(self.log, edge.subject_id),
+            relation=edge.relation,
+            scope=edge.scope,
+            object=_blank(edge),
+            aspect=Aspect.ENDED,
+        )
+        update = {"claim": claim, "seq": last.seq + 1, "episode_id": None, "speaker": None, "extractor": ""}
+        return last.model_copy(update={**update, "id": make_id("f", edge.id, "blank"), "awaiting": False})
+
+
+def _blank(edge: Edge) -> Mention:
+    return Mention(name=blank_name(edge.id), type=edge.object_type, whole=True)
+
+
 class _Scrubber:
     """Takes the words of the lost facts out of the claims that stay."""
 
@@ -179,7 +321,7 @@ class _Scrubber:
         update: dict[str, object] = {}
         near = (entry.session_id, entry.session_id or entry.observed_at.date()) in self._sessions
         if near or any((a.subject, a.relation) in self._lines for a in own):
-            links = {name: getattr(claim, name) for name in ("replaces", "before", "after")}
+            links = {name: getattr(claim, name) for name in ("replaces", "near", "before", "after")}
             for name, link in links.items():
                 standing = link and any((a.subject, a.relation, key(link.text)) in self._values for a in own)
                 if link and self._holds(link.text) and not standing:
@@ -202,7 +344,7 @@ class _Scrubber:
         """A fact that was placed only as "before Paris" keeps the date that it had from there."""
         edge = self._edges.get(id_)
         side, bound = ("end", edge and edge.end) if link == "before" else ("start", edge and edge.start)
-        shared = link != "replaces" and bound and bound.basis == "stated" and not getattr(claim, side)
+        shared = link in ("before", "after") and bound and bound.basis == "stated" and not getattr(claim, side)
         return {side: bound.said} if shared and bound else {}
 
     def _holds(self, text: str) -> bool:

@@ -50,10 +50,11 @@ class StoredEpisode(Episode, frozen=True):
 class Control(BaseModel, frozen=True):
     """A user's decision. `targets` are claim ids; for a merge they are entity ids, the one to keep first.
 
-    `reword` gives its other targets the relation of the first. `group` is the id by which `undo` finds it.
+    `reword` gives its other targets the relation of the first. `strike` takes away the fact that its targets give, and
+    leaves them to place its neighbours. `group` is the id by which `undo` finds it.
     """
 
-    action: Literal["hide", "restore", "merge", "reword"]
+    action: Literal["hide", "restore", "merge", "reword", "strike"]
     targets: tuple[str, ...]
     group: str = ""
 

@@ -161,7 +161,7 @@ def _matched(old: Log, new: Log) -> dict[str, str]:
 
 
 def _regroups(entry: Entry) -> bool:
-    return entry.control is not None and entry.control.action not in ("hide", "restore")
+    return entry.control is not None and entry.control.action not in ("hide", "restore", "strike")
 
 
 def _cut(record: StoredEpisode | Entry) -> bool:

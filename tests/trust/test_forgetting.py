@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from kg_memory import NotFoundError
@@ -59,6 +61,12 @@ def test_the_fact_before_stays_closed(user):
         (["I live in Paris.", "I moved to Oslo in 2003."], "Paris"),
         (["I moved to Oskel in 2003.", "I live in York.", "Before Oskel I lived in York."], "Oskel"),
         (["I moved to Oskel in 2006.", "I moved to York in 2005.", "Sorry, I meant Leeds, not York."], "York"),
+        (["I moved to York in 2010.", "Before Oskel I lived in York.", "I moved from Oskel to Leeds."], "Oskel"),
+        (["I moved from Leeds to York.", "Sorry, I meant Oskel, not York."], "Oskel"),
+        (["I moved to Leeds.", "Sorry, I meant York, not Leeds.", "Sorry, I meant Oskel, not York."], "York"),
+        (["I moved to Leeds.", "Sorry, I meant York, not Leeds.", "Sorry, I meant Oskel, not York."], "Oskel"),
+        (["I moved to York in 2010.", "I moved to Oskel in 2010.", "I moved to York in 2010."], "Oskel"),
+        (["Before Leeds I lived in York.", "I moved to Oskel in 2010."], "Oskel"),
         (["My sister Ana lives in Oslo."], "Oslo"),
         (["I have a parrot.", "My parrot is called Zyxqua."], "Zyxqua"),
         (["I work at Harbex.", "I quit Harbex.", "I joined Norvane."], "Harbex"),
@@ -76,6 +84,42 @@ def test_facts_that_leant_on_a_forgotten_one_stand_alone(local, tmp_path, story,
     assert summary(local.facts()) == summary(others)
     assert [local.memory.get(fact.id, "u").object for fact in others] == [fact.object for fact in others]
     assert value.lower().encode() not in (tmp_path / "embedded.db").read_bytes().lower()
+
+
+def test_a_blank_shows_in_no_read_and_goes_with_the_last_fact_that_it_placed(user, stored):
+    user.says("Before Leeds I lived in York.")
+    [oskel] = user.says("I moved to Oskel in 2010.").added
+    york = user.fact("York")
+    user.forgets("Oskel")
+    assert user.facts() == [york] and b"oskel" not in stored().lower()
+    assert not re.search(r"forgotten\w", user.reads("Where did I live?"))
+    with pytest.raises(NotFoundError):
+        user.memory.get(oskel.id, "u")
+
+    user.memory.rebuild("u", extract=True)
+    assert user.facts() == [york]
+    assert user.says("I moved to Turin.").closed == [] and user.now() == ["Turin"]
+    user.forgets("York")
+    user.forgets("Turin")
+    assert not any(entry.claim for entry in user.memory._engine.store.reader("u").entries())
+
+
+def test_one_of_two_stays_that_a_correction_gave_goes_alone_and_the_name_goes_with_the_other(local, person, tmp_path):
+    for message in "I moved to York in 2005.", "I used to live in York.", "I live in Oskel.":
+        local.says(message)
+    local.says("Sorry, I meant Oskel, not York.")
+    first, second = (fact for fact in local.facts() if fact.object == "Oskel")
+    others = [(fact.id, fact.dates) for fact in local.facts() if fact != first]
+    local.memory.forget(first.id, "u")
+    assert [(fact.id, fact.dates) for fact in local.facts()] == others
+
+    local.memory.export("u", tmp_path / "backup.jsonl")
+    local.memory.import_file(tmp_path / "backup.jsonl", user_id="copy")
+    assert [(fact.id, fact.dates) for fact in person(local.memory, "copy").facts()] == others
+
+    local.memory.forget(second.id, "u")
+    assert [fact.object for fact in local.facts()] == ["York"]
+    assert "Oskel" not in repr(local.memory._engine.store.reader("u").entries()) + repr(local.texts())
 
 
 def test_a_namesake_keeps_its_name(local):
@@ -167,12 +211,10 @@ def test_another_process_sees_the_erasure_and_does_not_write_it_back(opened, per
     assert "leeds" not in one.reads("home")
 
 
-STEPS = st.tuples(
-    st.sampled_from(
-        ["I live in {0}.", "I moved to {0} last month.", "I moved from {1} to {0}.", "I used to live in {0}."]
-    ),
-    st.permutations(["Tarnby", "Velmouth", "Oskel", "Quillon"]),
-)
+MOVES = ["I live in {0}.", "I moved to {0} last month.", "I moved from {1} to {0}.", "I used to live in {0}."]
+HINDSIGHT = ["I moved to {0} in 2005.", "Before {1} I lived in {0}.", "Sorry, I meant {0}, not {1}."]
+TOWNS = st.permutations(["Tarnby", "Velmouth", "Oskel", "Quillon"])
+STEPS = st.tuples(st.sampled_from(MOVES), TOWNS)
 
 
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -187,7 +229,24 @@ def test_forgetting_a_home_brings_no_other_back(embedded, person, steps, pick):
     embedded.forget(doomed.id, "u")
     others = [fact for fact in facts if fact is not doomed]
     assert user.now() == sorted(fact.object for fact in others if fact.status == "current")
-    assert {fact.object for fact in user.facts()} == {fact.object for fact in others}
+    assert sorted(fact.object for fact in user.facts()) == sorted(fact.object for fact in others)
     assert embedded.check() == []
     if all(fact.object != doomed.object for fact in others):
         assert doomed.object not in repr(embedded._engine.store.reader("u").entries()) + repr(user.texts())
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(MOVES + HINDSIGHT), TOWNS), min_size=2, max_size=4), st.integers(0, 10))
+def test_forgetting_a_home_alters_no_other(embedded, person, steps, pick):
+    def outline(facts):
+        return {(f.id, f.object, f.status, f.valid_from, f.valid_to) for f in facts}
+
+    embedded.delete_user("u")
+    user = person(embedded)
+    for sentence, towns in steps:
+        user.says(sentence.format(*towns))
+    facts = user.facts()
+    assume(facts)
+    doomed = facts.pop(pick % len(facts))
+    embedded.forget(doomed.id, "u")
+    assert outline(user.facts()) == outline(facts)
