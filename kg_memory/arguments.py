@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +25,13 @@ MAX_METADATA = 65_536  # characters, as JSON
 MAX_NESTING = 16
 MAX_BUDGET = 1_000_000
 MAX_ROWS = 10_000
+
+_ACCENTED = re.compile(".[\u0300-\u036f]{1,8}")  # bounded, since normalising a long run of marks is quadratic
+
+
+def composed(text: str) -> str:
+    """A letter and its accent as one character. macOS writes them as two, which would cut "Zürich" into two words."""
+    return _ACCENTED.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
 
 
 def storable(text: str) -> str:

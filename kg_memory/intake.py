@@ -19,6 +19,7 @@ from kg_memory.arguments import (
     check_size,
     checked_metadata,
     checked_name,
+    composed,
     optional_text,
     storable,
 )
@@ -109,7 +110,7 @@ def _checked(messages: object) -> list[tuple[Mapping[str, Any], str, str]]:
         text = text[:MAX_MESSAGE]
         if (size := size + len(text)) > MAX_BATCH_TEXT:
             raise InvalidInputError(f"The call is over the limit of {MAX_BATCH_TEXT:,} characters. Send it in parts.")
-        found.append((message, role, storable(text)))
+        found.append((message, role, composed(storable(text))))
     return found
 
 

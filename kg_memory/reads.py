@@ -17,6 +17,7 @@ from kg_memory.arguments import (
     checked_metadata,
     checked_text,
     checked_user,
+    composed,
     optional_text,
 )
 from kg_memory.engine import Engine
@@ -199,4 +200,4 @@ class Reads:
 
     def _query(self, text: str, name: str = "query") -> str:
         """A query may go to a remote embedder or a model, so it is redacted too."""
-        return self._engine.redact(checked_text(text, name))
+        return self._engine.redact(composed(checked_text(text, name)))

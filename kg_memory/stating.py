@@ -12,7 +12,7 @@ from kg_ingest.periods import TimeLike, parse_moment, parse_period, wall
 from kg_ingest.redaction import MASK, names_secret, redact
 from kg_ingest.words import key
 from kg_memory import learning, listing
-from kg_memory.arguments import MAX_NAME, MAX_VALUE, checked_text
+from kg_memory.arguments import MAX_NAME, MAX_VALUE, checked_text, composed
 from kg_memory.engine import Engine
 from kg_memory.errors import InvalidInputError
 from kg_memory.log import entry_ids
@@ -48,7 +48,7 @@ def fact_entry(
 ) -> Entry:
     """Checked and redacted. A dated or `repeatable` fact has the same id each time, as a second import needs."""
     subject, name, value = (
-        checked_text(*each).strip()
+        composed(checked_text(*each)).strip()
         for each in zip(triple, ("subject", "relation", "object"), (MAX_VALUE, MAX_NAME, MAX_VALUE), strict=True)
     )
     if engine.config.redact:
@@ -94,7 +94,8 @@ def update(
     engine: Engine, user_id: str, fact_id: str, text: str, correction: bool, observed_at: TimeLike | None
 ) -> Changes:
     reader, said = engine.store.reader(user_id), _said(engine, user_id, observed_at)
-    target, text = listing.edge(reader, fact_id), engine.redact(checked_text(text, "text", MAX_VALUE).strip())
+    target = listing.edge(reader, fact_id)
+    text = engine.redact(composed(checked_text(text, "text", MAX_VALUE)).strip())
     # "I" is whoever told the fact, which in a group need not be the owner.
     speaker = next((entry.speaker for entry in reader.entries(ids=entry_ids(target.claim_ids[:1]))), None)
     extraction = learning.extract(engine, [Turn("user", text, said, speaker or "")])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ _TYPES = {"organisation": "organization", "company": "organization", "people": "
 def read_tables(path: Path) -> dict[str, dict[str, Any]]:
     """The file's tables by relation name, with their lists, letter case and verb forms made regular."""
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig")))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InvalidInputError(f"Cannot read the relations file {path} as UTF-8 TOML: {error}") from error
     tables = {}
@@ -58,7 +59,8 @@ def base_form(phrasing: str) -> str:
 
 def _field(key: str, value: Any, where: str) -> Any:
     if key in ("values", "kind", "type") and isinstance(value, str):
-        return _TYPES.get(value.strip().lower(), value.strip().lower())
+        word = value.strip().rstrip(".").lower()
+        return _TYPES.get(word, word)
     if key == "wording":
         forms = _texts(value, f"{where} {key}", str)
         if len(forms) not in (1, 2):

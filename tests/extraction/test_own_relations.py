@@ -219,3 +219,8 @@ def test_the_manual_lists_the_built_in_relations_and_its_example_works(opened):
         tell(memory, "I mentor Priya.", "My mentee is Tomas now.", "I am berthed in Falmouth.")
         assert memory.ask("Who did I mentor before Tomas?", user_id="u").values == ["Priya"]
         assert memory.ask("Where do I live?", user_id="u").values == ["Falmouth"]
+
+
+@pytest.mark.parametrize("typed", ['= "person."', '= "\uff50erson"', '=\u00a0"person"'])
+def test_a_stray_full_stop_or_look_alike_character_changes_nothing(written, typed):
+    assert Catalogue.load(written(MENTORS.replace('= "person"', typed)))["mentors"].type == "person"

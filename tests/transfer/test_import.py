@@ -211,3 +211,10 @@ def test_with_a_model_the_command_line_counts_the_calls_and_asks_first(capsys, w
     assert code == 1 and "Go on?" in printed
     with Memory(db_path=db, llm_model=None) as memory:
         assert memory.users() == []
+
+
+def test_accents_saved_as_separate_marks_give_the_same_facts(embedded, write):
+    chat = "14/01/2024, 09:00 - Orla: I live in Zu\u0308rich.\n"
+    embedded.import_file(write("chat.txt", chat), user_id="u", me="Orla")
+    assert homes(embedded) == [("Z\u00fcrich", "by 2024-01-14")]
+    assert embedded.ask("Do I live in Zu\u0308rich?", user_id="u").values == ["yes"]
