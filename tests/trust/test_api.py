@@ -39,14 +39,14 @@ def test_the_public_names():
 
 def test_the_reference_has_every_call_setting_and_field():
     page = (DOCS / "api.md").read_text(encoding="utf-8")
-    models = [getattr(kg_memory, name) for name in kg_memory.__all__ if name != "ImportReport"]
+    models = [getattr(kg_memory, name) for name in kg_memory.__all__]
     fields = [field for model in models for field in getattr(model, "model_fields", ())]
     names = [*kg_memory.__all__, *CALLS, *fields, *(name for call in CALLS for name in parameters(call))]
     code = " ".join(re.findall(r"`+([^`]+)`+", page))
     assert {name for name in names if not re.search(rf"\b{name}\b", code)} == set()
 
 
-@pytest.mark.parametrize("page", ["api.md", "trust.md"])
+@pytest.mark.parametrize("page", ["answers.md", "api.md", "trust.md"])
 def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
