@@ -181,7 +181,7 @@ def plot(path, sizes, medians):
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    axes.legend(loc="upper left")
     figure.savefig(path)
 
 
