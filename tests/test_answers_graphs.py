@@ -141,3 +141,20 @@ def test_a_dislike_told_with_the_word_like_is_no_liking(embedded):
     say(embedded, "I don't like broccoli.")
     assert ask(embedded, "Do I like broccoli?").values == ["no"]
     assert ask(embedded, "What do I like?").values == []
+
+
+def test_where_someone_grew_up_is_their_first_home(embedded):
+    say(embedded, "I grew up in Tarnby. I lived in Oskel from 2010 to 2015. I have lived in Leeds since 2015.")
+    answer = ask(embedded, "Where did I live before Oskel?")
+    assert (answer.values, answer.facts[0].relation) == (["Tarnby"], "grew_up_in")
+    assert ask(embedded, "Where do I live?").values == ["Leeds"]
+
+
+def test_a_value_of_no_known_kind_is_of_its_timelines_kind(embedded):
+    say(embedded, "I play badminton and sepak takraw. I do pottery.")
+    assert sorted(ask(embedded, "What sports do I play?").values) == ["badminton", "sepak takraw"]
+
+
+def test_a_question_of_more_words_than_any_fact_has_is_unknown(embedded):
+    say(embedded, "I live in Leeds.")
+    assert ask(embedded, "a is my pw " * 200 + "where do I live").status == "unknown"

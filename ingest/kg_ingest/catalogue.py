@@ -7,7 +7,7 @@ import hashlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -46,9 +46,11 @@ class Relation(BaseModel, frozen=True, extra="forbid"):
 class Catalogue(Mapping[str, Relation]):
     """The built-in relations, and a user's own over them."""
 
-    def __init__(self, relations: Mapping[str, Relation], written: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, relations: Mapping[str, Relation], written: Sequence[tuple[str, str]] = (), own_names: Iterable[str] = ()
+    ) -> None:
         """`written` holds each phrasing of the user's file as it stands there, with its relation."""
-        self._relations = dict(relations)
+        self._relations, self.own_names = dict(relations), frozenset(own_names)
         self.own: dict[str, frozenset[str]] = {}  # the user's relations by verb, to be tried before any other reading
         for text, name in written:
             verb = base_form(text).removesuffix("?").split()[0]
@@ -73,7 +75,7 @@ class Catalogue(Mapping[str, Relation]):
         # A phrasing that the user has given a meaning loses its built-in one.
         taken = {base_form(text) for table in tables.values() for key in PHRASE_FIELDS for text in table.get(key, ())}
         others = {name: _without(relation, taken) for name, relation in _built_in().items() if name not in own}
-        return cls(own | others, written)
+        return cls(own | others, written, own)
 
     def canonical(self, relation: str) -> str:
         """The catalogue's name for "lives in" or "LIVES_IN". Any other relation comes back unchanged."""

@@ -281,7 +281,7 @@ def _subject_phrase(query: Query, run: list[Term]) -> None:
 
 
 def _is_participle(word: str) -> bool:
-    return is_past_form(word) or (word.endswith("ing") and not kind_named(word))
+    return is_past_form(word) or word == "born" or (word.endswith("ing") and not kind_named(word))
 
 
 def _follows_preposition(said: list[str], at: int) -> bool:

@@ -89,6 +89,8 @@ def weigh(reading: Reading, query: Query, finding: Finding, subject: Referent, b
         match.score += weight or 0
     if edge.scope and match.firm and roots(edge.scope) <= {word for term in query.terms for word in _stand_ins(term)}:
         match.score += _WHOLE_SCOPE
+    if query.about and (query.about[0] == edge.relation or (edge.object_type == "date" and subject.terms)):
+        match.related = True
     return match
 
 

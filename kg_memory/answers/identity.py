@@ -46,7 +46,7 @@ def identity(reading: Reading, query: Query) -> Result:
         if id_ in results or not links:
             continue
         if naming or (sorts and entity.type == "pet") or any(_by_name(reading, one, rest) for one in ways):
-            nouns = [noun for noun in (links[-1].label, *entity.nouns) if noun not in query.words]
+            nouns = [noun for noun in (links[-1].label, *entity.nouns) if noun not in (*query.words, "pet")]
             if nouns := [noun for noun in nouns if not (query.says("breed") and kind_named(noun))]:
                 results[id_] = Result("answered", nouns[:1], links[-1:])
     if len(results) > 1 and not (sorts or query.plural):

@@ -6,18 +6,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from kg_ingest.english.lexicon import kind_named, role_of
-from kg_ingest.words import stems
+from kg_ingest.english.lexicon import kind_named, kind_of, kind_of_scope, role_of
+from kg_ingest.words import stems, words
 from kg_memory.answers.evidence import HINT, Match, weigh
 from kg_memory.answers.leeway import is_workplace, pass_over
 from kg_memory.answers.people import Referent, referents, roles
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Line, Reading
+from kg_memory.answers.sorts import fitted
 from kg_memory.answers.spans import lasts
 from kg_memory.answers.vocabulary import (
-    AMOUNTS,
     BEGINS,
-    DETERMINERS,
     ENDS,
     HAVING,
     PRONOUN_SEX,
@@ -28,13 +27,13 @@ from kg_memory.answers.vocabulary import (
 )
 from kg_memory.records import Edge
 
-_INVERSE_COST, _DETAIL_COST, _UNNAMED_COST = 0.6, 0.5, 1.2
+_INVERSE_COST, _UNNAMED_COST = 0.6, 1.2
+_MOST_TERMS = 30  # no one fact accounts for more
 _NUDGE = 0.5  # settles which of two relations a vague question means
 _OF_THINGS = ("due_on", "scheduled_for", "attribute", "has_contact", "led_by")
-_PLACES = ("place", "organization", "team", "service")
-_WHO = ("person", "organization", "service", "team", "subscription", "pet", "value", "")
-_OF_PLACE = ("in", "at", "to", "from", "on", "near")
 _BEINGS = ("person", "pet")
+
+_BY_SCOPE = ("attribute", "has_contact", "favourite")
 
 Group = list[Match]
 
@@ -46,6 +45,8 @@ def matches(
 
     `subjects` are those that it need not name, because the question around it has.
     """
+    if len(query.terms) > _MOST_TERMS:
+        return []
     people = referents(reading, query)
     names = {term for one in people for term in one.terms if _is_name(reading, one, term)}
     presupposed = presupposed or (query.asks == "whether" and query.says("still", "anymore") and not query.looks_ahead)
@@ -54,12 +55,29 @@ def matches(
     ) > len(names)
     found = []
     for match in _candidates(reading, query, people, subjects):
+        if query.about and not _fits_gist(reading, query, match):
+            continue
         _assume_relation(query, match)
         if not shared:  # of two people with one name, any word may be what tells them apart
             pass_over(reading, query, match, names, presupposed=presupposed)
-        if fitted := _fitted(reading, query, match):
-            found.append(fitted)
+        if fitting := fitted(reading, query, match):
+            found.append(fitting)
+    _share_kinds(reading, found)
     return found
+
+
+def _share_kinds(reading: Reading, found: list[Match]) -> None:
+    """A value of no known kind is taken to be of its timeline's: after one ship comes another."""
+    fitting = {match.finding.line: match for match in found if match.kind and not match.unexplained}
+    for match in found:
+        like, left, edge = fitting.get(match.finding.line), match.unexplained, match.edge
+        if like and left and all(term.describes for term in left) and match.finding.forward:
+            mixed = (
+                reading.view.catalogue.entry(edge.relation).independent and not edge.scope
+            ) or edge.object_type in _BEINGS
+            value = reading.entity(edge.object_id)
+            if not mixed and not (value.named and value.nouns) and not kind_of(words(edge.object)):
+                match.unexplained, match.score, match.kind, match.related = [], like.score, True, like.related
 
 
 def best(found: list[Match], query: Query, *, presupposed: bool = False) -> list[Group]:
@@ -83,6 +101,23 @@ def best(found: list[Match], query: Query, *, presupposed: bool = False) -> list
 
 def top(group: Group) -> float:
     return max(match.score for match in group)
+
+
+def _fits_gist(reading: Reading, query: Query, match: Match) -> bool:
+    assert query.about
+    (relation, scope), edge = query.about, match.edge
+    if query.inward == match.finding.forward and not edge.relation.startswith("has_"):
+        return False
+    if relation == "any":
+        return True
+    if relation in ("event", "other"):
+        return edge.relation not in reading.view.catalogue and (match.pinned or match.related)
+    if edge.relation != relation and not {edge.relation, relation} <= {"due_on", "scheduled_for"}:
+        return False
+    if not match.firm and (scope or (edge.scope and relation in _BY_SCOPE)) and not match.pinned:
+        kind = kind_of_scope(scope)
+        return edge.scope == (kind.scope if kind else scope)
+    return True
 
 
 def _is_name(reading: Reading, one: Referent, term: Term) -> bool:
@@ -115,11 +150,24 @@ def _candidates(reading: Reading, query: Query, people: list[Referent], implied:
 
 
 def _outward(reading: Reading, query: Query, start: Referent, by_role: dict[str, set[Term]]) -> Iterator[Match]:
-    for edge in reading.out_of([start.id]):
+    own = reading.out_of([start.id])
+    in_sequence = query.anchor or query.order or query.asks in ("count", "when")
+    for edge in [*own, *(_first_homes(own) if in_sequence else ())]:
         match = weigh(reading, query, Finding.of(edge, start.via), start, by_role[edge.object_id])
         if start.terms and _is_happening(edge):  # to name a thing is to name what happens to it
             match.pinned, match.kind = match.pinned or query.asks != "value", True
         yield match
+
+
+def _first_homes(edges: list[Edge]) -> list[Edge]:
+    """Where someone grew up comes before their other homes."""
+    homes = [edge for edge in edges if edge.relation == "lives_in"]
+    places = {home.object_id for home in homes}
+    return [
+        edge.model_copy(update={"relation": "lives_in", "timeline": homes[0].timeline, "order": -1, "placed": True})
+        for edge in edges
+        if homes and edge.relation == "grew_up_in" and edge.object_id not in places and edge.end
+    ]
 
 
 def _by_role(reading: Reading, query: Query, start: Referent) -> Iterator[Match]:
@@ -267,77 +315,7 @@ def _is_that_event(query: Query, edge: Edge, presupposed: bool) -> bool:
             and query.says("get", "got")
             and verb_of(edge.relation) not in BEGINS | HAVING | said
         )
-        if unlike or (not query.change and said.isdisjoint(head)):
+        if (unlike and not query.about) or (not query.change and said.isdisjoint(head)):
             return False  # a wedding carpet is no wedding
     with_someone = edge.object_type in _BEINGS or edge.relation == "bear"
     return (query.tense != "present" or query.asks != "value") and (presupposed or not with_someone)
-
-
-def _fitted(reading: Reading, query: Query, match: Match) -> Match | None:
-    """The match, if its value is the sort of thing asked for. Else a detail may be: "who did I buy it from"."""
-    if query.asks != "value":
-        return match
-    nouns = [term for term in query.asked if term in match.unexplained and term.root in TYPE_WORDS["place"] | AMOUNTS]
-    if not match.pinned and not nouns and _is_sort_asked(reading, query, match):
-        return match
-    if not (match.pinned or match.firm) or not match.finding.forward:
-        return None
-    edge, said = match.edge, {word for term in query.terms for word in term.roots}
-    amount = query.unit == "amount" or any(term.root in AMOUNTS for term in nouns)
-    prepositions = ("for", "at") if amount else _prepositions(query, bool(nouns))
-    for preposition, text in edge.details:
-        if preposition in prepositions and roots(text).isdisjoint(said) and amount == _has_digit(text):
-            first, _, rest = text.partition(" ")
-            value = rest if first in DETERMINERS and rest else text
-            detail = Finding(edge, f"{edge.id} {preposition}", value, match.finding.via)
-            left = [term for term in match.unexplained if term not in nouns]
-            score = match.score - _DETAIL_COST
-            return replace(match, finding=detail, pinned=False, related=True, unexplained=left, score=score)
-    return None
-
-
-def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
-    finding, edge = match.finding, match.edge
-    type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
-    expected = reading.view.catalogue.entry(edge.relation).type if finding.forward else ""
-    if query.wh == "why":
-        return False
-    if query.wh == "where":
-        by_preposition = not expected and type_ in ("", "value") and match.related and _takes_a_place(reading, edge)
-        return (
-            type_ in _PLACES
-            or expected in _PLACES
-            or by_preposition
-            or edge.relation == "visit"
-            or edge.scope == "seat"
-        )
-    if query.wh == "who":
-        return type_ in _WHO or expected in ("person", "organization") or edge.relation == "uses"
-    if query.unit == "amount":
-        return type_ == "amount" or (type_ == "value" and _has_digit(finding.value))
-    bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")
-    return type_ != "none" and (match.relation.what or not bare)
-
-
-def _takes_a_place(reading: Reading, edge: Edge) -> bool:
-    """A relation with no type does if its wording ends in a preposition of place: "deploys to"."""
-    phrasings = reading.view.catalogue.entry(edge.relation).phrasings[:1]
-    return any(text.replace("_", " ").rpartition(" ")[2] in _OF_PLACE for text in (edge.relation, *phrasings))
-
-
-def _prepositions(query: Query, wants_place: bool) -> tuple[str, ...]:
-    """Those that open a detail which could answer."""
-    if query.wh == "where" or wants_place:
-        return ("from",) if query.says("from") else ("in", "at", "on", "near", "outside")
-    if query.wh == "why":
-        return "for", "because"
-    stranded = tuple(
-        word
-        for word in ("from", "with", "to", "for", "by", "as", "about")
-        if word in query.words[-2:] or word in query.words[:1]
-    )
-    return (*stranded, *(("off",) if "from" in stranded else ())) or (("to",) if query.wh == "who" else ())
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))

@@ -7,13 +7,16 @@ from dataclasses import replace
 from kg_memory.answers.evidence import Match
 from kg_memory.answers.matching import Group
 from kg_memory.answers.query import Query, Term
-from kg_memory.answers.reading import Line, Reading
-from kg_memory.answers.vocabulary import TRADES
+from kg_memory.answers.reading import Finding, Line, Reading
+from kg_memory.answers.vocabulary import TRADES, relation_words, roots
 from kg_memory.records import Edge
 
 _SAME_TOPIC = 0.55  # the cosine between a question's content words and the name of a timeline
 _LEAD = 0.1  # over the next timeline
 _AS_NEAR = 0.05  # within which a trade fits as well as the one that fits best
+_SAME_SCOPE = 0.75  # "blood group" for "blood type"
+_SAME_THING = 0.6  # "hip operation" for "hip replacement"
+_DATED = ("due_on", "scheduled_for")
 _MOST_TOPICS = 60  # the most important are compared
 
 
@@ -29,6 +32,45 @@ def in_other_words(reading: Reading, query: Query, found: list[Match]) -> list[M
     groups = list(lines.values())[:_MOST_TOPICS]
     group = _by_topic(reading, query, groups)
     return [replace(match, unexplained=[], related=True, firm=True) for match in group]
+
+
+def in_another_noun(reading: Reading, query: Query, found: list[Match]) -> list[Match]:
+    """For a gist, whose relation is given: the matches of the one timeline whose scope its noun means."""
+    lines: dict[Line, Group] = {}
+    for match in found:
+        if match.finding.forward and all(term.describes for term in match.unexplained):
+            lines.setdefault(match.finding.line, []).append(match)
+    noun = " ".join(term.text for term in query.terms if term.describes)
+    fits = {line: reading.similarity(noun, line[2]) for line in list(lines)[:_MOST_TOPICS] if noun and line[2]}
+    nearest, second, *_ = [*sorted(fits.values(), reverse=True), 0.0, 0.0]
+    if nearest < _SAME_SCOPE or nearest - second < _LEAD:
+        return []
+    return [replace(match, unexplained=[], related=True) for match in lines[max(fits, key=fits.__getitem__)]]
+
+
+def dated_by_another_name(reading: Reading, query: Query) -> list[Match]:
+    """For a gist that asks when something is: the dates of the one thing that its words describe."""
+    terms = [term for term in query.terms if term.slot == "subject"]
+    if not query.about or query.about[0] not in _DATED or not terms or len(terms) < len(query.terms):
+        return []
+    phrase, edges = " ".join(term.text for term in terms), reading.of_things(_DATED)[-_MOST_TOPICS:]
+    names = {edge.subject_id: edge.subject.rpartition("'s ")[2].lower() for edge in edges}
+    near = {id_: reading.similarity(phrase, name) for id_, name in names.items() if not _is_its_sibling(phrase, name)}
+    nearest, second, *_ = [*sorted(near.values(), reverse=True), 0.0, 0.0]
+    if nearest < _SAME_THING or nearest - second < _LEAD:
+        return []
+    wanted = max(near, key=near.__getitem__)
+    return [
+        Match(Finding.of(edge), relation_words(reading.view.catalogue.entry(edge.relation)), related=True, kind=True)
+        for edge in edges
+        if edge.subject_id == wanted
+    ]
+
+
+def _is_its_sibling(phrase: str, name: str) -> bool:
+    """The reef report is near the mangrove report in meaning, and is another thing."""
+    ours, theirs = phrase.split(), name.split()
+    return len(ours) > 1 and len(theirs) > 1 and roots(ours[-1]) == roots(theirs[-1])
 
 
 def _by_topic(reading: Reading, query: Query, groups: list[Group]) -> Group:

@@ -59,6 +59,8 @@ class Query:
     side: Side | None = None  # how the answer lies in time to the anchor
     anchor: Query | None = None
     options: list[Query] = field(default_factory=list)  # of an either-or question
+    about: tuple[str, str] | None = None  # the relation and scope of a gist, which no term need name
+    inward: bool = False  # a gist asks for the subject
 
     @property
     def first_person(self) -> bool:

@@ -27,7 +27,7 @@ from kg_memory.answers.vocabulary import (
 from kg_memory.records import Entity
 
 LONGEST = 1000  # characters. Of a longer text only the end is read, where the question usually is
-_MOST_QUESTIONS = 4
+_MOST_QUESTIONS, _MOST_ASIDES = 4, 15
 _BREAKS = frozenset(",;:()")
 _OPENERS = frozenset({"and", "so", "but", "also", "then"})
 _POINTERS = frozenset({"it", "them", "they", "their", "there", "that", *PRONOUN_SEX})
@@ -46,6 +46,13 @@ def parse(question: str, now: datetime, known: list[Entity]) -> list[Query]:
     reader = ClauseReader(masks)
     parts = [part for sentence in asked for part in _split(sentence)][-_MOST_QUESTIONS:]
     return [query for part in parts if (query := _query(reader, part, remarks))]
+
+
+def phrase(text: str, now: datetime, known: list[Entity]) -> Query:
+    """Some words of a question, read on their own."""
+    masks = Masks()
+    found = _sentences(_mask_names(text.lower(), known, masks), now, masks, known)
+    return ClauseReader(masks).phrase([word for sentence, _ in found for part in _phrases(sentence) for word in part])
 
 
 def _mask_names(question: str, known: list[Entity], masks: Masks) -> str:
@@ -201,5 +208,5 @@ def _with_asides(reader: ClauseReader, query: Query, asides: list[Words]) -> Que
         if vague:
             query.change, query.order = query.change or extra.change, query.order or extra.order
             query.words += extra.words
-        query.terms += [replace(term, slot="aside", place=term.place + LONGEST) for term in extra.terms]
+        query.terms += [replace(term, slot="aside", place=term.place + LONGEST) for term in extra.terms[-_MOST_ASIDES:]]
     return query

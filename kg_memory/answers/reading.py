@@ -88,6 +88,10 @@ class Reading:
         self._know(id_ for edge in found for id_ in (edge.subject_id, edge.object_id))
         return [edge for edge in found if self.entity(edge.subject_id).type not in ("person", "pet")]
 
+    def as_stored(self, edge: Edge) -> Edge:
+        """An edge may have stood in for one of another relation."""
+        return next((own for own in self._edges.get((edge.subject_id, True), ()) if own.id == edge.id), edge)
+
     def one_at_a_time(self, edge: Edge) -> bool:
         return self.view.catalogue.entry(edge.relation).one_at_a_time(edge.scope)
 

@@ -7,19 +7,21 @@ from itertools import pairwise
 from math import inf
 
 from kg_ingest.english.lexicon import role_of
+from kg_ingest.labeller import label_question
 from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
 from kg_memory.answers.choice import choose, which_namesake
 from kg_memory.answers.evidence import KIND, Match
+from kg_memory.answers.gist import LONGEST_LABELLED, gists, rules_out
 from kg_memory.answers.identity import identity
 from kg_memory.answers.matching import Group, best, matches, top
-from kg_memory.answers.meaning import in_other_words
+from kg_memory.answers.meaning import dated_by_another_name, in_another_noun, in_other_words
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
 from kg_memory.answers.values import count, value
-from kg_memory.answers.vocabulary import BEGINS, ENDS
+from kg_memory.answers.vocabulary import BEGINS, ENDS, roots
 from kg_memory.answers.when import age, when
 from kg_memory.answers.whether import whether
 from kg_memory.answers.wording import in_words
@@ -35,9 +37,22 @@ def answer(view: View, question: str, similarity: Similarity) -> Answer:
     reading, question = Reading(view, similarity), question[-LONGEST:]
     queries = parse(question, view.now, reading.mentioned(question))
     results = [_solve(reading, query) for query in queries[:1]]
+    if len(queries) == 1:
+        results = [_by_gist(reading, question, queries[0], results[0])]
     for earlier, query in pairwise(queries):
         results.append(_follow_up(reading, query, earlier, results[-1]))
-    return in_words(reading, results)
+    return in_words(reading, [replace(one, edges=[*map(reading.as_stored, one.edges)]) for one in results])
+
+
+def _by_gist(reading: Reading, question: str, query: Query, literal: Result) -> Result:
+    """The gist answers where the words found nothing, or found a relation that the labeller rules out."""
+    if len(question) > LONGEST_LABELLED or literal.status in ("none", "ambiguous"):
+        return literal
+    label = label_question(question)
+    if literal.answered and not rules_out(label, literal.edges[0].relation):
+        return literal
+    tried = (_solve(reading, gist) for gist in gists(reading, question, query, label))
+    return next((result for result in tried if result.answered), literal)
 
 
 def _solve(reading: Reading, query: Query) -> Result:
@@ -93,7 +108,9 @@ def _solve_as_read(reading: Reading, query: Query) -> Result:
             _favour_anchors_line(found, anchor)
         groups = best(found, query)
         if not groups and query.asks == "value" and query.terms:
-            groups = best(in_other_words(reading, query, found), query)
+            groups = best((in_another_noun if query.about else in_other_words)(reading, query, found), query)
+        if not groups and query.asks in ("value", "when"):
+            groups = best(dated_by_another_name(reading, query), query)
         result = _from_best_line(reading, query, groups, selector)
     return replace(result, edges=result.edges + selector.cited) if result.answered else result
 
@@ -113,6 +130,8 @@ def _favour_anchors_line(found: list[Match], anchor: Anchor) -> None:
 
 
 def _from_best_line(reading: Reading, query: Query, groups: list[Group], selector: Selector) -> Result:
+    if query.asks == "value":  # "my migraine medication" does not ask for the migraine
+        groups = [group for group in groups if not all(_echoes(query, match) for match in group)] or groups
     groups = [group for group in groups if top(group) >= top(groups[0]) - NEAR]
     if query.asks == "count":
         groups = _merged(groups)
@@ -149,6 +168,10 @@ def _from_best_line(reading: Reading, query: Query, groups: list[Group], selecto
     return result
 
 
+def _echoes(query: Query, match: Match) -> bool:
+    return any(term.slot == "modifier" and term.roots == roots(match.finding.value) for term in query.terms)
+
+
 def _merged(groups: list[Group]) -> list[Group]:
     """Timelines of one relation that fit equally are counted as one: "bikes" may be of two scopes."""
     merged: dict[tuple[str, str], Group] = {}
@@ -161,7 +184,15 @@ def _merged(groups: list[Group]) -> list[Group]:
 def _from_line(reading: Reading, query: Query, group: Group, selector: Selector) -> Result:
     pinned = any(match.pinned and match.score == top(group) for match in group)
     dated = query.asks in ("when", "duration") and not query.order and not query.change
-    margin = _TIE if pinned else _CUE if dated else inf
+    margin = (
+        inf
+        if query.unit == "times" and group[0].edge.object_type == "date"
+        else _TIE
+        if pinned
+        else _CUE
+        if dated
+        else inf
+    )
     findings = [match.finding for match in group if match.score >= top(group) - margin]
     if query.asks in ("when", "duration"):
         return when(reading, query, findings, selector)

@@ -10,7 +10,7 @@ from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.result import Result, cite
 from kg_memory.answers.select import Selector
 from kg_memory.answers.spans import in_order
-from kg_memory.answers.vocabulary import AMOUNTS, CHANGING
+from kg_memory.answers.vocabulary import AMOUNTS, CHANGING, roots
 
 # One number, with a currency before it or a unit after it. "62k" and "2 million" are not bare numbers.
 _AMOUNT = re.compile(
@@ -43,6 +43,9 @@ def _tells(reading: Reading, query: Query, finding: Finding) -> bool:
     """Whether the value says more than the question did: "a sister" is no answer to who someone's sister is."""
     entity, edge = reading.entity(finding.value_id), finding.edge
     if edge.object_type == "amount" and edge.relation.startswith("has_") and finding.forward:
+        return False
+    timing = {word for term in (query.anchor.terms if query.anchor else ()) for word in term.roots}
+    if timing and timing <= roots(finding.value):  # nothing comes before itself
         return False
     if entity.named or (entity.type != "person" and not finding.value.islower()):
         return True
@@ -84,7 +87,8 @@ def count(reading: Reading, query: Query, findings: list[Finding], selector: Sel
     if total := max(sum(totals.values()), len(singles)):
         return Result.of([str(total)], picked, f"{total}.")
     over = [finding for finding in findings if finding.edge.negated or finding.edge.end]
-    return Result.of(["0"], over, "None.") if over and not selector.timed else Result()
+    replaced = any(finding.edge.succeeded for finding in over[-1:])
+    return Result.of(["0"], over, "None.") if over and not (selector.timed or replaced or query.about) else Result()
 
 
 def _times(reading: Reading, query: Query, findings: list[Finding], pinned: bool) -> Result:

@@ -10,6 +10,7 @@ from kg_ingest.periods import Period, wall
 from kg_memory.records import Entry
 
 POSITIVE = frozenset({Aspect.HOLDS, Aspect.BEGAN, Aspect.HELD, Aspect.FORMER})
+UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
 PRESENT = frozenset({Aspect.HOLDS, Aspect.BEGAN})
 
 

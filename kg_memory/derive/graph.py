@@ -102,7 +102,7 @@ class Derivation:
         return changed, entities
 
     def _holding(self, claim_ids: Iterable[str]) -> set[str]:
-        known = self._resolver.by_id
+        known = self._resolver.told.by_id
         found = (known.get(id_) or known.get(id_.rpartition("~")[0]) for id_ in claim_ids)
         return {self._timeline_of(assertion) for assertion in found if assertion}
 

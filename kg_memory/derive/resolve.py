@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -10,18 +9,24 @@ from difflib import SequenceMatcher
 from kg_ingest.catalogue import Catalogue, Relation
 from kg_ingest.claims import Aspect, Claim, Mention
 from kg_ingest.words import key, stems
-from kg_memory.derive.assertions import POSITIVE, PRESENT, Assertion
+from kg_memory.derive.assertions import POSITIVE, PRESENT, UNDOING, Assertion
 from kg_memory.derive.entities import Node, Registry
+from kg_memory.derive.told import Line, Told, line_of
 from kg_memory.records import Entry
-
-Line = tuple[str, str, str]  # subject, relation, scope
 
 NAMED = "named"
 DATED = ("due_on", "scheduled_for")
-_UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
 _STEPS = frozenset({"opening", "start", "start date", "move", "date", "moving day", "delivery", "trip"})
-_AMOUNTS = ("rent", "salary", "dose")
-_CORRECTABLE = 200  # how many assertions back a correction that names no fact may reach
+_OCCASIONS = frozenset({"launch", "release", "deadline", "operation", "surgery", "appointment", "event", "exam"})
+_PLANS = {
+    "move": "lives_in",
+    "relocation": "lives_in",
+    "trip": "visit",
+    "visit": "visit",
+    "holiday": "visit",
+    "offer": "works_at",
+}
+_OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
 
 class Resolver:
@@ -29,12 +34,8 @@ class Resolver:
 
     def __init__(self, user_id: str, catalogue: Catalogue, owner_names: list[str], merges: Mapping[str, str]) -> None:
         self._catalogue = catalogue
-        self.registry = Registry(user_id, owner_names, merges, self._is_live)
-        self.by_id: dict[str, Assertion] = {}
-        self._links: dict[str, dict[Line, Assertion]] = defaultdict(dict)  # by object: the last positive assertion
-        self._live: dict[Line, dict[str, Assertion]] = defaultdict(dict)  # a rough "holds now", for references only
-        self._scopes: dict[tuple[str, str], set[str]] = defaultdict(set)
-        self._recent: deque[Assertion] = deque(maxlen=_CORRECTABLE)
+        self.told = Told(catalogue)
+        self.registry = Registry(user_id, owner_names, merges, self.told.is_live)
 
     def resolve(self, entry: Entry) -> list[Assertion]:
         assert entry.claim
@@ -43,7 +44,7 @@ class Resolver:
         ids = [f"{entry.id}~{n}" for n in range(1, len(found))] + [entry.id]
         found = [replace(assertion, id=id_) for assertion, id_ in zip(found, ids, strict=False)]
         for assertion in found:
-            self._note(assertion)
+            self.told.note(assertion)
         return found
 
     def _interpret(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
@@ -55,17 +56,29 @@ class Resolver:
         if vague and claim.relation in DATED and (moved := self._rescheduled(entry, claim, speaker)):
             yield moved
             return
+        if anyone and claim.relation == "attribute" and not claim.scope and not claim.correction:
+            if claim.object and (last := self.told.in_same_unit(speaker.id, claim.object.text, self.registry.nodes)):
+                yield self._on(last, entry, claim, self._object(claim, speaker))
+            return
         subject = None if anyone else self.registry.resolve(claim.subject, speaker)
-        if subject and claim.relation == "favourite" and not claim.scope:  # "X is my favourite now"
-            same = [old for old in reversed(self._recent) if (old.subject, old.relation) == (subject.id, "favourite")]
+        if subject and claim.relation == "favourite" and not claim.scope and not claim.also:  # "X is my favourite now"
+            same = [
+                old for old in reversed(self.told.recent) if (old.subject, old.relation) == (subject.id, "favourite")
+            ]
             claim = claim.model_copy(update={"scope": same[0].scope}) if same else claim
         if subject and claim.scope and claim.relation in ("attribute", "has_contact"):
-            claim = claim.model_copy(update={"scope": self._full_scope(subject, claim)})
+            claim = claim.model_copy(update={"scope": self.told.full_scope(subject.id, claim)})
         if claim.relation == NAMED and claim.object and subject and not claim.subject.speaker:
             self.registry.name(subject, claim.object.text)
         elif claim.correction and claim.object is None and (claim.start or claim.end):
             yield from self._redated(entry, claim)
-        elif claim.aspect in _UNDOING and claim.object and (known := self._undone(claim, subject, speaker)):
+        elif (
+            claim.aspect is Aspect.CANCELLED
+            and claim.object is None
+            and (plan := self.told.last_plan(speaker.id, claim.relation))
+        ):
+            yield self._on(plan, entry, claim, plan.object)
+        elif claim.aspect in UNDOING and claim.object and (known := self._undone(claim, subject, speaker)):
             for link in known:
                 called_off = link.relation in DATED and claim.aspect is Aspect.CANCELLED
                 said = claim.model_copy(update={"aspect": Aspect.ENDED}) if called_off else claim
@@ -79,16 +92,6 @@ class Resolver:
         elif subject and claim.relation:
             yield from self._plain(entry, claim, speaker, subject)
 
-    def _full_scope(self, subject: Node, claim: Claim) -> str:
-        """A known scope that the claim's is short for, if there is just one: "teacher" for "cello teacher"."""
-        known = self._scopes[subject.id, claim.relation]
-        longer = [scope for scope in known if scope.endswith(f" {claim.scope}")]
-        if claim.relation == "attribute":
-            longer += [scope for scope in known if claim.scope.endswith(f" {scope}") and scope in _AMOUNTS]
-        scope = longer[0] if len(longer) == 1 and claim.scope not in known else claim.scope
-        known.add(scope)
-        return scope
-
     def _plain(self, entry: Entry, claim: Claim, speaker: Node, subject: Node) -> Iterator[Assertion]:
         line = subject.id, claim.relation, claim.scope
         if claim.kind == "episodic" and claim.aspect is Aspect.ENDED:  # it ended nothing known, so it only happened
@@ -97,8 +100,11 @@ class Resolver:
         if (
             claim.relation == "works_at" and claim.aspect is Aspect.ENDED
         ):  # whoever leaves a firm is no longer its contact
-            contact = self._live.get((assertion.object or "", "has_contact", "contact"), {}).get(subject.id)
+            contact = self.told.live.get((assertion.object or "", "has_contact", "contact"), {}).get(subject.id)
             yield from [self._on(contact, entry, claim, subject.id)] if contact else []
+        if claim.relation in _OPPOSITES and claim.aspect in PRESENT and assertion.object:  # a taste has turned
+            opposite = self.told.live.get((subject.id, _OPPOSITES[claim.relation], ""), {}).get(assertion.object)
+            yield from [self._ending(self._on(opposite, entry, claim, None), assertion.object)] if opposite else []
         before, after = (
             self._neighbour(mention, line, speaker) if mention else None for mention in (claim.before, claim.after)
         )
@@ -109,24 +115,24 @@ class Resolver:
                 yield replace(assertion, object=old, aspect=Aspect.HOLDS, start=None, planned=False)
             yield self._ending(replace(assertion, claim=claim.model_copy(update={"details": (), "cues": ()})), old)
             assertion = replace(assertion, after=old)
-        if claim.inferred and (last := self._links[assertion.object or ""].get(line)):
+        if claim.inferred and (last := self.told.links[assertion.object or ""].get(line)):
             # "My old van" after it was sold does not bring it back, and "my wife" does not undo a plan to marry.
-            if assertion.object not in self._live[line] or last.planned or claim.aspect is Aspect.FORMER:
+            if assertion.object not in self.told.live[line] or last.planned or claim.aspect is Aspect.FORMER:
                 return
-        if claim.object is None and claim.aspect in POSITIVE and self._live[line]:  # "I moved here in May"
-            assertion = replace(assertion, object=next(reversed(self._live[line])))
+        if claim.object is None and claim.aspect in POSITIVE and self.told.live[line]:  # "I moved here in May"
+            assertion = replace(assertion, object=next(reversed(self.told.live[line])))
         if self._catalogue.entry(claim.relation).independent and not claim.scope and claim.object is None:
-            yield from (replace(assertion, object=value) for value in self._live[line] if claim.aspect in _UNDOING)
+            yield from (replace(assertion, object=value) for value in self.told.live[line] if claim.aspect in UNDOING)
             if claim.aspect not in (Aspect.DENIED, Aspect.NEVER):
                 return
-        if assertion.object or claim.aspect in _UNDOING:
+        if assertion.object or claim.aspect in UNDOING:
             yield assertion
 
     def _pinned(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
-        if (target := self.by_id.get(claim.target.partition("~c")[0])) is None:
+        if (target := self.told.by_id.get(claim.target.partition("~c")[0])) is None:
             return
         if claim.object is None:
-            lifts = target.aspect in (Aspect.DENIED, Aspect.NEVER) and claim.aspect in _UNDOING
+            lifts = target.aspect in (Aspect.DENIED, Aspect.NEVER) and claim.aspect in UNDOING
             yield replace(self._on(target, entry, claim, target.object), lifts=lifts)
         else:
             yield from self._replacement(entry, claim, speaker, target)
@@ -170,6 +176,9 @@ class Resolver:
         known = self._known(claim, subject, speaker)
         if claim.aspect is Aspect.CANCELLED and (plans := [link for link in known if link.planned]):
             return plans + self._dates_of(claim, speaker)
+        if claim.aspect is Aspect.CANCELLED and not known and claim.object and claim.object.noun in _PLANS:
+            if plan := self.told.last_plan(speaker.id, _PLANS[claim.object.noun]):  # "the move is off"
+                return [plan]
         if (claim.aspect is Aspect.CANCELLED or subject is None) and not known:
             return self._dates_of(claim, speaker)
         if claim.guessed or not claim.relation:
@@ -178,13 +187,15 @@ class Resolver:
             exact = [link for link in known if link.relation == claim.relation]
             lasting = [link for link in known if link.relation not in ("likes", "dislikes")]
             known = (exact or lasting or known) if subject else known
-        return [link for link in known if link.object in self._live[_line(link)]] or known[:1]
+        return [link for link in known if link.object in self.told.live[line_of(link)]] or known[:1]
 
     def _dates_of(self, claim: Claim, speaker: Node) -> list[Assertion]:
         """The dates that are set for what the claim's object names."""
         assert claim.object
         for node in self.registry.find(claim.object, speaker):
-            if found := [date for relation in DATED for date in self._live.get((node.id, relation, ""), {}).values()]:
+            if found := [
+                date for relation in DATED for date in self.told.live.get((node.id, relation, ""), {}).values()
+            ]:
                 return found
         return []
 
@@ -200,7 +211,7 @@ class Resolver:
         for node in self.registry.find(mention, speaker):
             links = [
                 link
-                for link in self._links[node.id].values()
+                for link in self.told.links[node.id].values()
                 if (subject is None or link.subject == subject.id)
                 and (not sure or (link.relation == claim.relation and claim.scope in ("", link.scope)))
             ]
@@ -219,14 +230,14 @@ class Resolver:
         if not claim.correction or claim.aspect not in POSITIVE:
             return None
         if subject and claim.relation and not claim.guessed:
-            live = self._live[subject.id, claim.relation, claim.scope]
+            live = self.told.live[subject.id, claim.relation, claim.scope]
             if self._catalogue.entry(claim.relation).one_at_a_time(claim.scope) or len(live) == 1:
                 return next(reversed(live.values()), None)
             return None
         cues = {word for cue in claim.cues for word in stems(cue)}
         told = [
             (old, self.registry.nodes[old.object])
-            for old in reversed(self._recent)
+            for old in reversed(self.told.recent)
             if old.aspect in POSITIVE and old.object
         ]
         right = claim.object
@@ -260,7 +271,7 @@ class Resolver:
             stated = old.start or old.end
             return node.name if node and node.type == "date" else stated.iso() if stated else ""
 
-        dated = [old for old in reversed(self._recent) if date_of(old) and old.aspect in (*POSITIVE, Aspect.ENDED)]
+        dated = [old for old in reversed(self.told.recent) if date_of(old) and old.aspect in (*POSITIVE, Aspect.ENDED)]
         best = max(
             dated, key=lambda old: (bool(wrong) and wrong in date_of(old), len(cues & self._words(old))), default=None
         )
@@ -286,25 +297,30 @@ class Resolver:
         if not claim.subject.text:
             ahead = [
                 old.subject if old.relation in DATED else old.object
-                for old in reversed(self._recent)
+                for old in reversed(self.told.recent)
                 if old.relation in DATED or old.planned
             ]
             nodes = [self.registry.nodes[id_] for id_ in ahead if id_]
         if not nodes and claim.subject.noun in _STEPS:  # "the opening has moved": of whatever is planned
-            nodes = [self.registry.nodes[old.object] for old in reversed(self._recent) if old.planned and old.object]
+            nodes = [
+                self.registry.nodes[old.object] for old in reversed(self.told.recent) if old.planned and old.object
+            ]
+        if not nodes and claim.subject.noun in _STEPS | _OCCASIONS:  # or of the only thing that has a date
+            dated = {old.subject for old in self.told.recent if old.relation in DATED and self.told.live[line_of(old)]}
+            nodes = [self.registry.nodes[id_] for id_ in dated if len(dated) == 1 and "move" in claim.cues]
         for node in nodes:
             for relation in DATED:
-                if self._live.get((node.id, relation, "")) and not claim.correction:
+                if self.told.live.get((node.id, relation, "")) and not claim.correction:
                     value = self.registry.value(claim.object.text, "date").id
                     return replace(self._assertion(entry, claim, (node.id, relation, ""), value), during=None)
-            for link in self._links[node.id].values():
+            for link in self.told.links[node.id].values():
                 if link.planned and claim.during:
                     return replace(link, entry=entry, start=claim.during, aspect=Aspect.BEGAN)
         return None
 
     def _only_one(self, claim: Claim, line: Line) -> str | None:
         """The value that holds, where the claim calls it only by its kind or by another name: "the Samsung"."""
-        mention, live = claim.object, self._live[line]
+        mention, live = claim.object, self.told.live[line]
         kinds = claim.relation in ("works_at", "studies_at") or (claim.relation == "owns" and claim.scope)
         if mention is None or len(live) != 1 or not kinds or claim.also:
             return None
@@ -317,7 +333,7 @@ class Resolver:
             return None
         new = claim.aspect is Aspect.BEGAN and not claim.object.definite
         node = self.registry.resolve(claim.object, speaker, new=new)
-        gone = claim.relation == "has_partner" and not claim.object.name and not self._is_live(node.id)
+        gone = claim.relation == "has_partner" and not claim.object.name and not self.told.is_live(node.id)
         if gone and claim.aspect in PRESENT and not claim.inferred:  # a partner with no name is not the last one
             node = self.registry.resolve(claim.object, speaker, new=True)
         return node.id
@@ -325,8 +341,8 @@ class Resolver:
     def _neighbour(self, mention: Mention, line: Line, speaker: Node) -> str | None:
         """The value that "before Paris" means. With no words, "before that", it is the one spoken of last."""
         if not mention.text:
-            return next((old.object for old in reversed(self._recent) if _line(old) == line), None)
-        known = [node for node in self.registry.find(mention, speaker) if line in self._links[node.id]]
+            return next((old.object for old in reversed(self.told.recent) if line_of(old) == line), None)
+        known = [node for node in self.registry.find(mention, speaker) if line in self.told.links[node.id]]
         return (known[0] if known else self.registry.resolve(mention, speaker)).id
 
     def _on(self, link: Assertion, entry: Entry, claim: Claim, value: str | None) -> Assertion:
@@ -334,7 +350,7 @@ class Resolver:
         kept = {name: getattr(link.claim, name) for name in ("wording", "kind", "importance")}
         if not claim.label and (value == link.object or claim.guessed or not claim.relation):
             kept["label"] = link.claim.label
-        return self._assertion(entry, claim.model_copy(update=kept), _line(link), value)
+        return self._assertion(entry, claim.model_copy(update=kept), line_of(link), value)
 
     def _assertion(self, entry: Entry, claim: Claim, line: Line, value: str | None) -> Assertion:
         during = None if line[1] in DATED else claim.during
@@ -347,26 +363,6 @@ class Resolver:
             correction=False, before=None, after=None,
         )  # fmt: skip
 
-    def _note(self, assertion: Assertion) -> None:
-        self.by_id[assertion.id] = assertion
-        self._recent.append(assertion)
-        line, value = _line(assertion), assertion.object
-        live = self._live[line]
-        if value and (assertion.aspect in POSITIVE or line not in self._links[value]):
-            self._links[value][line] = assertion
-        if assertion.aspect in PRESENT and value and (not assertion.end or assertion.end.end > assertion.said):
-            sole = self._entry(assertion).one_at_a_time(assertion.scope) and not assertion.also
-            if (sole or assertion.instead) and not assertion.planned:
-                live.clear()
-            live.pop(value, None)
-            live[value] = assertion
-        elif assertion.aspect in _UNDOING and not assertion.planned:
-            live.clear() if value is None else live.pop(value, None)
-
-    def _is_live(self, node_id: str) -> bool:
-        links = self._links.get(node_id)
-        return not links or any(node_id in self._live[line] for line in links)
-
     def _entry(self, assertion: Assertion) -> Relation:
         return self._catalogue.entry(assertion.relation)
 
@@ -374,7 +370,3 @@ class Resolver:
         claim, nodes = assertion.claim, self.registry.nodes
         said = " ".join([assertion.scope, claim.label, *claim.cues, *self._entry(assertion).asks])
         return set(stems(said)) | nodes[assertion.subject].words | nodes[assertion.object or assertion.subject].words
-
-
-def _line(assertion: Assertion) -> Line:
-    return assertion.subject, assertion.relation, assertion.scope

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kg_ingest.downloads import EMBEDDING_MODEL, embedding_folder
+from kg_ingest.inference import open_session
 from kg_memory.config import Config
 from kg_memory.errors import InvalidInputError, ModelUnavailableError
 
@@ -84,14 +84,7 @@ def _open_tokenizer(path: Path) -> Any:
 
 @cache
 def _open_session(path: Path) -> Any:
-    # The runtime keeps a device id and reports usage unless told not to: by this variable, and on Windows by the call.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return open_session(str(path))
 
 
 class RemoteEmbedder:

@@ -13,6 +13,13 @@ CHANGES = {
         "works_at Harbex (past)",
     ],
     "From 2011 to 2015 I was a deckhand, living in Kodiak.": ["lives_in Kodiak (past)", "works_as deckhand (past)"],
+    "I hate olives. | I love olives now.": ["dislikes olives (past)", "likes olives"],
+    "My gym is Ironworks. | My gym is Flexhub.": ["member_of Flexhub", "member_of Ironworks (past)"],
+    "I weigh 94kg. | down to 88kg now": ["attribute 88kg", "attribute 94kg (past)"],
+    "I live in Leeds. I'm moving to Turin in November. | The move is off.": [
+        "lives_in Leeds",
+        "lives_in Turin (cancelled)",
+    ],
     "I like jazz. | I like techno.": ["likes jazz", "likes techno"],
     "I live in Leeds. | I moved to Turin. | I moved back to Leeds.": [
         "lives_in Leeds",
@@ -76,6 +83,11 @@ STORIES = CHANGES | ENDINGS | REPLACEMENTS | CORRECTIONS | THE_PAST_TOLD_LATER |
 def test_a_story_leaves_these_facts(chat, story):
     chat.story(story)
     assert [line for line in chat.lines() if not line.startswith("not ")] == STORIES[story]
+
+
+def test_a_town_named_for_its_port_keeps_its_years(chat):
+    chat.say("I lived in Port Louis from 2010 to 2020.")
+    assert chat.fact("Port Louis").dates == "from 2010 until 2020"
 
 
 def test_a_corrected_value_never_answers_before(chat):

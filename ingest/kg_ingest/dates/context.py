@@ -59,7 +59,7 @@ AUTHORING = listed(
     "written made painted recommended told taught run owned managed led named called invited sent look inspired"
 )
 AMOUNTS = listed(
-    "rent price cost costs salary pay pays paid paying earn earns budget sold bought rating score port raised rose "
+    "rent price cost costs salary pay pays paid paying earn earns budget sold bought rating score raised rose "
     "increased dropped charge charges spend spent worth calories elo "
     "total fee sum pin code"
 )

@@ -176,6 +176,8 @@ def _duration(t: Tokens, at: int, lead: Lead, when: When | None) -> Found | None
         end = t.skip(end, "'", "time") if t[t.skip(end, "'")] == "time" else end
         if lead.word == "within":
             future = Reading(length.window(t.now, 1))
+        elif length.unit == "week" and not length.vague and not length.most:  # what is booked so is booked for a day
+            future = Reading(Period.around(length.shift(t.now, 1)))
         # "I read it in two days" names no date, so there is no past reading.
         phrase = _phrase(t, lead, end, "at", None, future)
         return Found(end, replace(phrase, nearest="future"), relative=True)

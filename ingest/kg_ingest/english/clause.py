@@ -74,8 +74,7 @@ class Clause:
 
     @property
     def pasted(self) -> bool:
-        """Whether the message looks like a document, in which only the plainest statements are the user's own."""
-        return len(self.text) > 1500 or self.text.count("\n") > 5
+        return is_pasted(self.text)
 
     @property
     def sentence(self) -> set[str]:
@@ -227,6 +226,11 @@ class Clause:
         if kind.type == "pet" and value:
             value, fields = value.model_copy(update={"owner": subject}), {"label": value.noun, **fields}
         return self.claim(subject, kind.relation, value, sense, **{"scope": kind.scope, **fields})
+
+
+def is_pasted(message: str) -> bool:
+    """Whether it looks like a document, in which only the plainest statements are the user's own."""
+    return len(message) > 1500 or message.count("\n") > 5
 
 
 def denied(claims: list[Claim]) -> list[Claim]:

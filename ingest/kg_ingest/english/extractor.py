@@ -1,19 +1,22 @@
-"""A message's way to its claims: words, tags, phrases, frames, stance, and then the readers in turn."""
+"""A message's way to its claims: words, tags, phrases, frames, stance, the readers in turn, and the labeller."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
-from kg_ingest.english.clause import Clause
+from kg_ingest.english.clause import Clause, is_pasted
 from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.idioms import normalise
+from kg_ingest.english.learned.passage import Passage
+from kg_ingest.english.learned.reading import read_again
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.readers.attributes import read_attribute
 from kg_ingest.english.readers.corrections import adjust, read_bare_correction, settle_story
@@ -96,7 +99,8 @@ class EnglishExtractor:
             requests: list[str] = []
             discourse = discourses.setdefault(turn.speaker, Discourse())
             claims = self._confirmed(before, turn, discourse)
-            claims += self._statements.read(turn.text, turn.observed_at) or self._message(turn, discourse, requests)
+            stated = self._statements.read(turn.text, turn.observed_at)
+            claims += stated or self._message(turn, discourse, requests, is_reply=bool(claims))
             if place >= 0:
                 result.claims[place] = claims
                 result.forget_requests += [(place, request) for request in requests]
@@ -109,10 +113,22 @@ class EnglishExtractor:
         claims = self._message(replace(reply, text=restated[0]), discourse, [])
         return [claim.model_copy(update={"span": restated[1]}) for claim in claims]
 
-    def _message(self, turn: Turn, discourse: Discourse, requests: list[str]) -> list[Claim]:
+    def _message(self, turn: Turn, discourse: Discourse, requests: list[str], *, is_reply: bool = False) -> list[Claim]:
+        """A reply has been read with its question. On its own, the labeller could only guess at it."""
+        told = len(discourse.claims)
+        passage, claims = self.by_rules(turn.text, turn.observed_at, discourse, requests)
+        english = any(is_ordinary(word.lower) and word.lower.isalpha() for word in passage.words)
+        if english and not is_reply and not is_pasted(turn.text):
+            claims = discourse.claims[told:] = read_again(claims, passage, discourse, self._catalogue, turn.observed_at)
+        return settle_story(claims)
+
+    def by_rules(
+        self, text: str, now: datetime, discourse: Discourse, requests: list[str]
+    ) -> tuple[Passage, list[Claim]]:
+        """The message as parsed, and its claims. Its requests to forget are added to `requests`."""
         found = []
-        for sentence in sentences(turn.text, turn.observed_at):
-            said = turn.text[sentence[0].start : sentence[-1].end]
+        for sentence in sentences(text, now):
+            said = text[sentence[0].start : sentence[-1].end]
             if len(sentence) > MAX_SENTENCE_WORDS or not _is_english(sentence):
                 continue
             if (request := _FORGET.match(said)) and _ABOUT_MEMORY.search(request[1]) and "," not in request[1]:
@@ -121,20 +137,20 @@ class EnglishExtractor:
                 found.append(sentence)
         self._tagger.tag(found)
         discourse.begin_message()
-        stance, told = Stance.of(turn.text), len(discourse.claims)
+        stance, told = Stance.of(text), len(discourse.claims)
+        passage = Passage(text, [word for sentence in found for word in sentence], [])
         for sentence in found:
             clauses = frames(chunks(sentence))
+            passage.frames += clauses
             stance.judge(sentence, clauses)
             words = [word.lower for word in sentence]
             first = len(discourse.claims)
             for frame in clauses:
-                clause = Clause(
-                    frame, discourse, self._catalogue, turn.observed_at, turn.text, words, stance.correcting
-                )
-                new = self._clause(clause)
+                new = self._clause(Clause(frame, discourse, self._catalogue, now, text, words, stance.correcting))
                 discourse.claims += new
             discourse.claims[first:] = side_by_side(share_dates(discourse.claims[first:]))
-        return settle_story(discourse.claims[told:])
+        passage.correcting = stance.correcting
+        return passage, discourse.claims[told:]
 
     def _clause(self, clause: Clause) -> list[Claim]:
         frame = clause.frame

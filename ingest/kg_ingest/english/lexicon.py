@@ -166,6 +166,11 @@ def kind_named(phrase: str) -> Kind | None:
     return next((KIND_NOUNS[form] for form in singulars(phrase) if form in KIND_NOUNS), None)
 
 
+def kind_of_scope(scope: str) -> Kind | None:
+    """The kind that one of the labeller's scopes stands for."""
+    return KINDS.get({"vehicle": "car", "home": "property", "language": "programming"}.get(scope, scope))
+
+
 @lru_cache(maxsize=20_000)
 def kind_of_member(phrase: str) -> Kind | None:
     if found := next((MEMBERS[form] for form in singulars(phrase) if form in MEMBERS), None):

@@ -131,7 +131,7 @@ Chunk = Phrase | VerbGroup | Word
 
 def spelled(words: list[Word]) -> str:
     """The words as typed."""
-    return " ".join(word.text for word in words).replace(" 's", "'s")
+    return " ".join(word.text for word in words).replace(" 's", "'s").replace(" ' ", "' ")
 
 
 def _counts(words: list[Word]) -> bool:

@@ -72,7 +72,7 @@ class Stance:
         self.fiction, self.staged = self.fiction or self.staged, False
         _mark_questions(sentence, frames)
         conditional = any(frame.opener in ("if", "unless") and not _aside(frame) for frame in frames)
-        reported = False
+        reported, joking = False, bool(_JOKE.search(text))
         for frame in frames:
             if frame.opener in ("but", ";", "because", "so", "though", "although"):
                 reported = False
@@ -90,9 +90,11 @@ class Stance:
                 or not _is_indicative(frame)
                 or _is_only_mentioned(frame)
                 or _is_request(frame)
-                or bool(_JOKE.search(text))
+                or joking
             )
-            frame.made_up = frame.end > made_up_from or (reported and not self.correcting)
+            fiction = joking or frame.end > made_up_from
+            frame.reported = reported and not self.correcting and not fiction
+            frame.made_up = fiction or frame.reported
             frame.asserted = not unreal and (frame.asserted or not frame.gapped)
             if frame.previous and (
                 frame.gapped

@@ -1,0 +1,1 @@
+"""A second reading of each message, by a small trained network, and how it is weighed against the rules'."""

@@ -1,0 +1,62 @@
+"""A label's aspect and dates as the fields of a claim."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from kg_ingest.claims import Aspect
+from kg_ingest.dates import Tense, TimePhrase
+from kg_ingest.english.learned.passage import Passage
+from kg_ingest.labeller import Label, Span
+from kg_ingest.periods import wall
+
+_ASPECTS = {
+    "is": Aspect.HOLDS,
+    "began": Aspect.BEGAN,
+    "plan": Aspect.BEGAN,
+    "ended": Aspect.ENDED,
+    "planend": Aspect.ENDED,
+    "was": Aspect.FORMER,
+    "not": Aspect.DENIED,
+    "never": Aspect.NEVER,
+    "off": Aspect.CANCELLED,
+}
+
+
+def _is_latter_half(span: Span, phrase: TimePhrase) -> bool:
+    return span[1] == phrase.end and span[0] > phrase.start + len(phrase.lead) + 1
+
+
+def bounds(label: Label, passage: Passage, now: datetime) -> dict[str, Any]:
+    aspect, ahead = _ASPECTS.get(label.mode, Aspect.HOLDS), label.mode.startswith("plan")
+    fields: dict[str, Any] = {}
+    for role in ("from", "to", "at") if aspect not in (Aspect.NEVER, Aspect.CANCELLED, Aspect.DENIED) else ():
+        span = label.roles.get(role)
+        phrase = passage.time(span) if span and label.value and passage.in_one_sentence(span, label.value) else None
+        tense: Tense = "future" if ahead or (role == "to" and aspect is Aspect.HOLDS) else "past"
+        said = phrase and phrase.reading(tense)
+        if not phrase or not said or phrase.role in ("before", "after"):
+            continue
+        if phrase.role == "range" and role == "from" and span and _is_latter_half(span, phrase):
+            fields.update(start=said.last)  # "in Leeds from 2010 to 2021, and in York ever since"
+        elif phrase.role == "range":
+            fields.update(start=said.first, end=said.last, last_day=said.inclusive)
+        elif phrase.role == "duration":
+            fields.update({"start": said.first} if aspect is Aspect.HOLDS and role == "from" else {})
+        elif (
+            role == "to"
+            or (role, phrase.role) == ("at", "until")
+            or (aspect is Aspect.ENDED and "to" not in label.roles)
+        ):
+            fields.update(end=said.first, last_day=said.inclusive)
+        else:
+            fields["start" if role == "from" or aspect is Aspect.BEGAN else "during"] = said.first
+    start, end = fields.get("start"), fields.get("end")
+    if start and end and end.end <= start.start:
+        del fields["start" if aspect is Aspect.ENDED else "end"]
+    if (aspect is Aspect.FORMER and fields) or (aspect is Aspect.ENDED and "start" in fields):
+        aspect = Aspect.HELD
+    bound = fields.get("start") or fields.get("end")
+    planned = (bound.start > wall(now) or (ahead and bound.end > wall(now))) if bound else ahead
+    return {**fields, "aspect": aspect, "planned": planned and aspect in (Aspect.BEGAN, Aspect.ENDED)}

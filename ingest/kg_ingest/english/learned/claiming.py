@@ -1,0 +1,163 @@
+"""A label as claims."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
+from kg_ingest.english.clause import ANYONE
+from kg_ingest.english.discourse import Discourse
+from kg_ingest.english.learned.bounds import bounds
+from kg_ingest.english.learned.passage import Passage, overlap
+from kg_ingest.english.learned.values import DATED, LINKS, OPEN, Values
+from kg_ingest.english.lexicon import role_of
+from kg_ingest.english.syntax.phrases import spelled
+from kg_ingest.labeller import Label, Span
+
+_CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
+_UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
+
+
+@dataclass
+class Claimer:
+    passage: Passage
+    labels: list[Label]
+    discourse: Discourse
+    catalogue: Catalogue
+    now: datetime
+
+    @cached_property
+    def _values(self) -> Values:
+        return Values(self.passage, self.discourse, self.catalogue)
+
+    def claims(self, label: Label) -> list[Claim]:
+        """The label's own claim, if sense can be made of it, and then any that follows from it."""
+        assert label.value
+        subject = self._subject(label)
+        own = subject and self._values.fields(label, subject)
+        if not own:
+            return []
+        happened = own.get("kind") == "episodic" and label.mode in ("is", "was", "ended")
+        frame, entry = self.passage.frame(label.value), self.catalogue.entry(label.relation)
+        verb = frame.verb if frame and frame.verb != "be" else ""
+        fields = {
+            "subject": subject,
+            "relation": label.relation,
+            "kind": entry.kind,
+            "importance": entry.importance,
+            "confidence": round(0.45 + 0.4 * label.sureness, 1),
+            "also": "also" in label.flags,
+            "correction": self._corrects(label),
+            "cues": tuple(filter(None, [verb, self._values.kind_said(label)])),
+            "span": self._span(label),
+            **bounds(replace(label, mode="began") if happened else label, self.passage, self.now),
+            **own,
+        }
+        if label.relation in ("born_in", "comes_from"):
+            fields.update(start=None, end=None, during=None)
+        if fields["subject"] is ANYONE:
+            fields["guessed"] = True
+        claim = self._linked(Claim.model_validate(fields), label)
+        if claim.object and claim.object.text.lower() == claim.subject.text.lower():
+            return []
+        if claim.aspect is Aspect.DENIED and claim.correction:
+            claim = claim.model_copy(update={"aspect": Aspect.NEVER})
+        if claim.aspect in _UNDOING:  # the graph knows best on which timeline it stood
+            return [claim.model_copy(update={"guessed": bool(claim.object), "correction": False, "replaces": None})]
+        union = self._values.union(label)
+        return _with_ceremony(claim, union) if union and claim.aspect is Aspect.BEGAN else [claim]
+
+    def _corrects(self, label: Label) -> bool:
+        """A correction takes a fact back, so the words must give some sign of one."""
+        signed = self.passage.correcting or any(word.lower in _CONTRARY for word in self.passage.words)
+        return "fix" in label.flags and (signed or "old" in label.roles or label.relation == "any")
+
+    def _linked(self, claim: Claim, label: Label) -> Claim:
+        """With the values that it replaces, follows or comes before."""
+        assert label.value
+        if claim.object is None or claim.object.type == "date" or label.relation in OPEN:
+            return claim
+        links = {
+            name: self._like(label, span if role == "old" else self._nearest(label, span), claim.subject)
+            for role, name in (("old", "replaces"), ("before", "before"), ("after", "after"))
+            if (span := label.roles.get(role)) and not overlap(span, label.value)
+        }
+        if label.relation in ("uses", "owns", "any") and not claim.scope and label.mode in ("began", "is"):
+            ended = [one for one in self.labels if one.mode == "ended" and one.relation in (label.relation, "any")]
+            links["near"] = self._values.mention(ended[-1].value) if ended else None
+        if "replaces" in links and not claim.correction and not self._values.is_particular(label.roles["old"]):
+            links["near"] = links.pop("replaces")  # which counts only if the graph knows it
+        return claim.model_copy(update=links)
+
+    def _nearest(self, label: Label, span: Span) -> Span:
+        """A story is told step by step, so a link leads no further than the next value on that side."""
+        assert label.value
+        low, high = sorted((label.value[0], span[0]))
+        steps = [
+            one.value for one in self.labels if one.value and one.relation == label.relation and one.sureness > 0.3
+        ]
+        between = [step for step in steps if low < step[0] < high and not overlap(step, span)]
+        return between[0 if span[0] == high else -1] if between else span
+
+    def _like(self, label: Label, span: Span, subject: Mention) -> Mention | None:
+        roles = {role: where for role, where in label.roles.items() if role != "k"}
+        own = self._values.fields(replace(label, value=span, roles=roles), subject) or {}
+        value: Mention | None = own.get("object") or self._values.mention(span)
+        return value and value.model_copy(update={"definite": True})
+
+    def _span(self, label: Label) -> Span:
+        """Its clause, unless that has other values, which must outlive this one's being forgotten."""
+        assert label.value
+        frame, others = self.passage.frame(label.value), [one.value for one in self.labels if one is not label]
+        if not frame or any(other and overlap(other, (frame.start, frame.end)) for other in others):
+            return label.value
+        return frame.start, max(frame.end, label.value[1])
+
+    def _same_words(self, one: Span | None, other: Span) -> bool:
+        return self.passage.said(one).lower() == self.passage.said(other).lower()
+
+    def _subject(self, label: Label) -> Mention | None:
+        span = label.roles.get("s")
+        if not span or (label.value and overlap(span, label.value)):
+            return ANYONE if label.relation in (*DATED, "any", "led_by") else SPEAKER
+        words = self.passage.words_in(span)
+        if not any(word.name or word.tag.startswith(("NN", "PRP")) for word in words):
+            return ANYONE if label.relation in DATED else None
+        if label.relation in DATED and (role := role_of(words[-1].lower)) and role.link != "has_contact":
+            return ANYONE
+        namesakes = [one for one in self.labels if one.relation in LINKS and self._same_words(one.value, span)]
+        if len({one.relation for one in namesakes}) > 1:  # which Daniel? The rules are better at that
+            return None
+        for other in self.labels if label.relation not in DATED else ():  # "my sister Ana" is more than "Ana"
+            if other.value and overlap(other.value, span) and other.relation in (*LINKS, "has_pet"):
+                owner = other.roles.get("s")
+                holder = self._values.mention(owner) if owner and not overlap(owner, span) else SPEAKER
+                known: Mention | None = ((holder and self._values.fields(other, holder)) or {}).get("object")
+                if known:
+                    return known.model_copy(update={"definite": True})
+        phrase = self.passage.phrase(span)
+        if phrase and label.relation in DATED and not phrase.pronoun and not phrase.is_name:
+            return Mention(noun=spelled(phrase.words).lower(), definite=True)
+        return self._values.mention(span) or (ANYONE if label.relation in DATED or "fix" in label.flags else None)
+
+
+def _with_ceremony(claim: Claim, role: str) -> list[Claim]:
+    """A wedding or an engagement is an event. It says who the partner is, but not since when."""
+    assert claim.object
+    verb, noun = ("marry", "wedding") if role == "spouse" else ("engage", "engagement")
+    owner = None if claim.subject.speaker else claim.subject
+    event = {
+        "relation": verb,
+        "object": Mention(noun=noun, type="occasion", owner=owner, definite=True),
+        "kind": "episodic",
+        "wording": ("is having", "had"),
+        "details": (("to", claim.object.name),) if claim.object.name else (),
+        "label": "",
+        "cues": (verb,),
+        "replaces": None,
+    }
+    held = {"aspect": Aspect.HOLDS, "start": None, "planned": False, "label": "partner" if claim.planned else role}
+    return [claim.model_copy(update={**held, "inferred": True}), claim.model_copy(update=event)]

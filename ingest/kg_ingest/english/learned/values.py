@@ -1,0 +1,268 @@
+"""A label's value as a mention, on the timeline where the rules would put the same fact."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from kg_ingest.catalogue import Catalogue
+from kg_ingest.claims import SPEAKER, Aspect, Mention
+from kg_ingest.english.clause import ANYONE
+from kg_ingest.english.discourse import Discourse
+from kg_ingest.english.learned.passage import Passage, overlap
+from kg_ingest.english.lexicon import (
+    RARE,
+    ROLES,
+    TOPICS,
+    Kind,
+    Role,
+    kind_named,
+    kind_of,
+    kind_of_member,
+    kind_of_scope,
+    role_of,
+)
+from kg_ingest.english.mentions import proper
+from kg_ingest.english.readers.pastimes import habit_of
+from kg_ingest.english.readers.slots import YEARLY
+from kg_ingest.english.syntax.dictionary import inflect
+from kg_ingest.english.syntax.phrases import spelled
+from kg_ingest.labeller import Label, Span
+from kg_ingest.words import stem
+
+DATED = ("due_on", "scheduled_for")
+OPEN = ("event", "other")
+# What someone is on each link, where no role is said.
+LINKS = {
+    role.link: role
+    for role in (
+        *map(ROLES.__getitem__, ("partner", "parent", "child", "sibling", "friend", "colleague", "flatmate")),
+        *(ROLES["manager"], ROLES["contact"], Role("relative", "has_relative")),
+    )
+}
+_UNIONS = {stem(word): "spouse" for word in ("marry", "wed", "wedding")}
+_UNIONS |= {stem(word): "fiance" for word in ("engaged", "proposed")}
+_KIN = ("has_parent", "has_child", "has_sibling", "has_partner")
+_MONEY = ("rent", "salary", "price")
+_MEASURE = re.compile(r"[\d.]+[a-z]{2,}")  # "88kg", which is no money
+_NAMED_TYPES = ("place", "organization", "project", "team", "subscription")
+
+Fields = dict[str, Any]
+
+
+@dataclass
+class Values:
+    passage: Passage
+    discourse: Discourse
+    catalogue: Catalogue
+
+    def fields(self, label: Label, subject: Mention) -> Fields | None:
+        """The object, and whatever else its relation calls for. None if no sense can be made of the label."""
+        relation = label.relation
+        if relation in OPEN:
+            return self._open(label)
+        if relation in DATED:
+            return self._dated(label, subject)
+        if "bare" in label.flags:
+            return self._bare(label, subject)
+        if relation in LINKS:
+            return self._person(label, subject)
+        if relation == "has_pet":
+            return self._pet(label, subject)
+        if relation in ("attribute", "favourite", "instruction", "named"):
+            return self._setting(label)
+        return self._thing(label, subject)
+
+    def mention(self, span: Span | None) -> Mention | None:
+        phrase = self.passage.phrase(span)
+        if phrase and not phrase.kind and not role_of(phrase.lowers[-1]):
+            phrase = self.passage.phrase(span, named=True)
+        return self.discourse.mention(phrase) if phrase and not phrase.vague else None
+
+    def kind_said(self, label: Label) -> str:
+        span = label.roles.get("k")
+        noun = self.passage.noun(span) if span and label.value and not overlap(span, label.value) else ""
+        return noun if len(noun.split()) <= 3 else ""
+
+    def union(self, label: Label) -> str:
+        """What the partner becomes, if the label is of a wedding or an engagement."""
+        return _UNIONS.get(stem(self.kind_said(label)), "") if label.relation == "has_partner" else ""
+
+    def is_particular(self, span: Span) -> bool:
+        """Whether the words could name one value among others, as "the Golf" does and "the bank" does not."""
+        phrase = self.passage.phrase(span, named=True)
+        if phrase is None or kind_named(" ".join(phrase.lowers)) or role_of(phrase.lowers[-1]):
+            return False
+        return phrase.is_name or phrase.kind is not None or phrase.words[0].tag == "CD"
+
+    def _bare(self, label: Label, subject: Mention) -> Fields | None:
+        """With no value, only a plan, or a timeline that has one at a time, can be meant."""
+        if label.relation == "led_by":
+            return {"object": SPEAKER} if subject.text else None
+        if label.mode == "off":
+            return {"scope": ""}
+        scope = kind.scope if (kind := kind_of_scope(label.scope)) else ""
+        entry = self.catalogue.entry(label.relation)
+        return {"scope": scope} if entry.one_at_a_time(scope) and (entry.type or scope) and label.mode != "is" else None
+
+    def _person(self, label: Label, subject: Mention) -> Fields | None:
+        phrase, said = self.passage.phrase(label.value), self.union(label) or self.kind_said(label)
+        if phrase is None:
+            return None
+        itself = self.passage.noun(label.value)
+        own = role_of(itself) or role_of(" ".join(phrase.lowers)) or role_of(phrase.lowers[-1])
+        trade = phrase.kind is not None and phrase.kind.type == "occupation"
+        unnamed = bool(role_of(itself) or role_of(" ".join(phrase.lowers))) or (
+            bool(own or trade) and not phrase.is_name
+        )
+        role = (own if unnamed else None) or role_of(said) or role_of(said.rpartition(" ")[2])
+        if role and not unnamed and role.link in _KIN and label.odds[role.link] < 0.01:  # it is someone else's role
+            role, said = None, ""
+        if role is None and label.relation == "has_contact" and not said and "old" not in label.roles:
+            role = ROLES["doctor"] if phrase.lowers[0] == "dr" else None
+        titled = said and self.passage.words_in(label.roles.get("k"))[-1].tag.startswith("NN")
+        if role is None and (titled or unnamed):
+            role = Role(itself if unnamed else said, label.relation, wider=(LINKS[label.relation].name,))
+        told, role = role is not None, role or LINKS[label.relation]
+        name, definite = "" if unnamed else proper(phrase.words), label.mode != "began"
+        person: Mention | None = Mention(
+            name=name, noun=role.name, wider=role.wider, type="person", owner=subject, link=role.link, definite=definite
+        )
+        if phrase.pronoun:
+            person = self.discourse.mention(phrase)
+        elif not told and name:  # the graph may know them by a closer role
+            person = Mention(name=name, type="person")
+        if person is None or (unnamed and phrase.plural):
+            return None
+        fields = {"relation": role.link, "object": person, "scope": role.scope, "label": role.name, "cues": ()}
+        return {**fields, "guessed": True, "label": ""} if "old" in label.roles and not told else fields
+
+    def _pet(self, label: Label, subject: Mention) -> Fields | None:
+        phrase = self.passage.phrase(label.value)
+        unnamed = bool(phrase and phrase.kind and phrase.kind.type == "pet" and not phrase.is_name)
+        if phrase is None or phrase.pronoun or (unnamed and phrase.plural):
+            return None
+        noun = self.passage.noun(label.value) if unnamed else self.kind_said(label)
+        kind = kind_of(noun.split()) if noun else None
+        pet = Mention(
+            name="" if unnamed else proper(phrase.words),
+            noun=noun,
+            wider=(kind.nouns[0], "pet") if kind else ("pet",),
+            type="pet",
+            owner=subject,
+            link="has_pet",
+            definite=label.mode != "began",
+        )
+        return {"object": pet, "label": noun or "pet"}
+
+    def _dated(self, label: Label, subject: Mention) -> Fields | None:
+        if label.mode == "off":
+            return {"subject": ANYONE, "relation": "", "object": subject} if subject.text else None
+        time = self.passage.time(label.value)
+        said = time and time.role != "duration" and time.reading("past" if label.mode == "was" else "future")
+        if not said or label.mode in ("not", "never", "ended"):
+            return None
+        day = said.last if said.last and "old" in label.roles else said.first
+        return {
+            "object": Mention(name=day.iso(), type="date"),
+            "aspect": Aspect.FORMER if label.mode == "was" else Aspect.HOLDS,
+            "guessed": label.relation != "due_on" or label.mode != "is",
+            "cues": ("move",) if label.mode == "began" else (),
+            "start": None,
+            "end": None,
+            "during": day,
+            "planned": False,
+        }
+
+    def _setting(self, label: Label) -> Fields | None:
+        """A value that is only its words, on a timeline that a noun names."""
+        text, scope = self.passage.said(label.value), label.scope or self.kind_said(label)
+        phrase = self.passage.phrase(label.value)
+        if phrase is None or phrase.pronoun:
+            return None
+        if label.relation == "named":
+            return {"object": Mention(name=proper(phrase.words), type="value"), "aspect": Aspect.HOLDS}
+        if label.scope in _MONEY and _MEASURE.fullmatch(text):
+            scope = self.kind_said(label)
+        amount = text.lstrip("$€£₹¥")[:1].isdigit() and not phrase.words[0].time
+        value = Mention(name=text, type="amount" if amount or scope == "age" else "value")
+        if scope.endswith(YEARLY) and (time := self.passage.time(label.value)) and (said := time.reading()):
+            value = value if said.first.coarse else Mention(name=said.first.iso()[-5:], type="date")
+        if label.relation == "instruction":
+            topic = next((topic for topic in TOPICS if text.lower() in topic.members | topic.rare), None)
+            topic = topic or next((topic for topic in TOPICS if scope in topic.nouns), None)
+            scope = topic.name if topic else "code language" if "code" in scope else scope
+            wording = ("'s preferred {scope} is", "'s preferred {scope} was") if scope else None
+            return {"object": value, "scope": scope, "wording": wording}
+        if label.relation == "favourite":
+            plain = phrase.kind if phrase.kind and not phrase.kind.brands and phrase.kind.type != "language" else None
+            scope = scope or (plain.nouns[0] if plain else "")
+            if not scope and label.mode == "is" and "old" not in label.roles:
+                return {"object": value, "also": True}  # a favourite of some other kind than the last
+        elif not scope or (scope == "price" and "s" not in label.roles):  # the graph may know what it is a value of
+            known = "old" in label.roles or "fix" in label.flags
+            vague = {"subject": ANYONE, "relation": "" if known else "attribute", "guessed": True, "object": value}
+            return vague if known or label.mode == "began" else None
+        return {"object": value, "scope": scope, "guessed": "old" in label.roles}
+
+    def _thing(self, label: Label, subject: Mention) -> Fields | None:
+        relation, noun = label.relation, self.kind_said(label)
+        expected = self.catalogue.entry(relation).type or ("place" if relation == "visit" else "")
+        named = expected in (*_NAMED_TYPES, "person") or relation in ("uses", "owns", "any")
+        phrase = self.passage.phrase(label.value, named=named)
+        if phrase is None or phrase.vague:
+            return None
+        if relation == "works_as" and phrase.words[0].tag.startswith("VB") and not kind_of_member(phrase.head):
+            doing = " ".join([inflect(phrase.words[0].lemma, "VBG"), *(word.text for word in phrase.words[1:])])
+            return {"object": Mention(noun=doing, type="occupation"), "wording": ("'s work is", "'s work was")}
+        kinds = phrase.kind, kind_of_scope(label.scope), kind_named(noun), RARE.get(phrase.lowers[0])
+        kind = next((kind for kind in kinds if kind and kind.relation == relation), None)
+        value = self.discourse.mention(phrase, expected or (kind.type if kind else ""))
+        if value is None or (value.link and relation not in ("any", "led_by")):
+            return None
+        if kind and kind.brands and not kind_named(phrase.lowers[-1]) and not phrase.pronoun:
+            value = _branded(value, spelled(phrase.words), kind)
+        if noun and value.name:
+            value = value.model_copy(update={"noun": noun})
+        if relation == "habit":
+            value = habit_of(phrase)
+        elif relation == "owns" and not value.name:
+            value = value.model_copy(update={"owner": subject})
+        elif relation == "any" and phrase.words[0].text[0].isdigit():
+            value = Mention(name=spelled(phrase.words), type="amount")
+        purpose = noun if relation in ("uses", "prefers") and "old" not in label.roles else ""  # else the old one's
+        fields = {"object": value, "scope": kind.scope if kind else purpose}
+        if relation == "visit":
+            wording = "is going to visit", "visited"
+            return {**fields, "kind": "episodic", "wording": wording, "cues": ("trip", "go", "been", *noun.split())}
+        return {**fields, "relation": "", "guessed": True} if relation == "any" else fields
+
+    def _open(self, label: Label) -> Fields | None:
+        """Kept under its own verb."""
+        bare = "bare" in label.flags
+        verbs = [word for word in self.passage.words_in(label.value if bare else label.roles.get("v")) if not word.time]
+        lemma, rest = (
+            (verbs[0].lemma or verbs[0].lower) if verbs else "have",
+            [word.lower for word in verbs[1:2] if word.tag in ("RP", "IN", "RB")],
+        )
+        lead = self.passage.preposition(label.value) if verbs and not bare and not rest else ""
+        rest += [lead] if lead else []
+        verb, past, present = (
+            " ".join([form, *rest]) for form in (lemma, inflect(lemma, "VBD"), inflect(lemma, "VBZ"))
+        )
+        value = Mention(name=past, type="none") if bare else self.mention(label.value)
+        if not value or not lemma.isalpha() or (bare and (label.relation == "other" or not verbs)):
+            return None
+        fields = {"relation": verb.replace(" ", "_"), "object": value, "cues": (lemma,), "importance": 0.4}
+        if fields["relation"] in self.catalogue:
+            return None
+        if label.relation == "other":
+            return {**fields, "wording": (present, past)}
+        return {**fields, "kind": "episodic", "wording": (f"is going to {verb}", past)}
+
+
+def _branded(value: Mention, name: str, kind: Kind) -> Mention:
+    """A make that no list has is of the kind that the label says."""
+    noun = value.noun if value.name else ""
+    return value.model_copy(update={"name": value.name or name, "noun": noun, "wider": kind.nouns[:2], "owner": None})

@@ -1,0 +1,88 @@
+"""What the trained labeller adds to the rules, and what it may not do."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from kg_ingest.labeller import MOST_WORDS, label_message, label_question
+
+TRAINING = Path(__file__).parents[2] / "training"
+
+# No rule covers the wording of these. The first seven are not among the training examples.
+STORIES = [
+    ("I work at Harbex. | Quillon have had me on their books since Monday.", "Where do I work?", ["Quillon"]),
+    ("I drive a Corolla. | The Corolla has made way for a Kamiq.", "What do I drive?", ["Kamiq"]),
+    ("Greetings from my draughty attic in Tarnby, where I live.", "Where do I live?", ["Tarnby"]),
+    ("The Oskel years were 2008 to 2013, then Tarnby until 2019.", "Where did I live in 2010?", ["Oskel"]),
+    ("Pell owns the audit. | The audit is Orla's baby now.", "Who is in charge of the audit?", ["Orla"]),
+    ("Liquorice is a crime against humanity.", "What do I hate?", ["Liquorice"]),
+    ("my hobbies r fencing n origami", "what are my hobbies", ["fencing", "origami"]),
+    ("I work at Harbex.", "Who signs my pay cheques?", ["Harbex"]),
+    ("I drive a Corolla.", "What am I tooling around in these days?", ["Corolla"]),
+]
+
+
+@pytest.mark.parametrize(("story", "question", "values"), STORIES)
+def test_an_oblique_telling_or_asking_is_understood(chat, story, question, values):
+    chat.story(story)
+    assert sorted(value.lower() for value in chat.ask(question).values) == sorted(map(str.lower, values))
+
+
+@pytest.mark.parametrize(
+    ("story", "question"),
+    [
+        ("I have a Pixel 8a.", "What tablet do I have?"),
+        ("I have a Pixel 8a.", "Which mobile network am I with?"),
+        ("My tortoise is called Gandalf.", "What's my cat's name?"),
+        ("I work at Harbex.", "What car did I drive when I worked at Harbex?"),
+        ("The reef report is due on 31 March.", "When is the mangrove report due?"),
+    ],
+)
+def test_a_gist_keeps_the_words_that_make_it_another_question(chat, story, question):
+    chat.story(story)
+    assert chat.ask(question).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is the Hyundai Ioniq 5 a good car?",
+        "I very nearly resigned from Harbex last night.",
+        "Let's pretend. Quillon have had me on their books since Monday.",
+        "unzip: cannot find or open /Users/pell/Downloads/atlas_3.7.zip",
+    ],
+)
+def test_the_labeller_takes_nothing_from_what_is_not_asserted(chat, text):
+    chat.story(f"I work at Harbex. | {text}")
+    assert chat.lines() == ["works_at Harbex"]
+
+
+def test_forgetting_a_labelled_fact_erases_its_words_and_spares_its_neighbour(chat):
+    chat.say("my hobbies r fencing n origami")
+    chat.memory.forget(chat.fact("origami").id, chat.user)
+    assert chat.lines() == ["hobby fencing"]
+    [episode] = chat.memory.episodes(chat.user)
+    assert "origami" not in episode.text
+    assert "fencing" in episode.text
+
+
+@seed(3)
+@settings(max_examples=60, deadline=None)
+@given(st.text(st.characters(), max_size=400) | st.sampled_from(["", " ", "a " * 500, "x" * 5000, "\ud800 i live"]))
+def test_any_text_gives_spans_that_lie_within_it(text):
+    labelling = label_message(text, (0, len(text)), [((0, len(text)), "name")])
+    assert len(labelling.presence) <= MOST_WORDS
+    for label in [*labelling.labels, label_question(text)]:
+        assert 0 <= label.sureness <= 1.001
+        assert all(0 <= start < end <= len(text) for start, end in filter(None, [label.value, *label.roles.values()]))
+
+
+def test_every_training_example_is_well_formed_and_none_is_a_story_above():
+    parse = runpy.run_path(str(TRAINING / "labels.py"))["parse"]
+    lines = [line for path in TRAINING.glob("examples/messages*.txt") for line in path.read_text("utf-8").splitlines()]
+    texts = {parse(line).text for line in lines}
+    assert len(texts) > 20_000
+    assert texts.isdisjoint(story.split(" | ")[-1] for story, _, _ in STORIES[:7])
