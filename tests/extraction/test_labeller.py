@@ -60,6 +60,11 @@ def test_the_labeller_takes_nothing_from_what_is_not_asserted(chat, text):
     assert chat.lines() == ["works_at Harbex"]
 
 
+def test_a_name_given_later_makes_no_second_person(chat):
+    chat.say("My daughter's birthday is 14 March. Her name is Anahit.")
+    assert chat.lines() == ["Anahit attribute 03-14", "has_child Anahit"]
+
+
 def test_forgetting_a_labelled_fact_erases_its_words_and_spares_its_neighbour(chat):
     chat.say("my hobbies r fencing n origami")
     chat.memory.forget(chat.fact("origami").id, chat.user)

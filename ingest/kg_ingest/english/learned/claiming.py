@@ -18,6 +18,7 @@ from kg_ingest.english.syntax.phrases import spelled
 from kg_ingest.labeller import Label, Span
 
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
+_SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
 
 
@@ -58,7 +59,7 @@ class Claimer:
         }
         if label.relation in ("born_in", "comes_from"):
             fields.update(start=None, end=None, during=None)
-        if fields["subject"] is ANYONE:
+        if fields["subject"] is ANYONE or ("old" in label.roles and label.odds[label.relation] < _SETTLED):
             fields["guessed"] = True
         claim = self._linked(Claim.model_validate(fields), label)
         if claim.object and claim.object.text.lower() == claim.subject.text.lower():
@@ -121,7 +122,7 @@ class Claimer:
 
     def _subject(self, label: Label) -> Mention | None:
         span = label.roles.get("s")
-        if not span or (label.value and overlap(span, label.value)):
+        if not span or any(part and overlap(span, part) for part in (label.value, label.roles.get("k"))):
             return ANYONE if label.relation in (*DATED, "any", "led_by") else SPEAKER
         words = self.passage.words_in(span)
         if not any(word.name or word.tag.startswith(("NN", "PRP")) for word in words):

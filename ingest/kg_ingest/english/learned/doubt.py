@@ -26,8 +26,11 @@ _ENDINGS = ("ended", "planend", "off")
 _CODE = re.compile(r"[/\\_=<>{}@]")
 
 
-def needed(label: Label, claim: Claim, claimer: Claimer) -> float:
-    return max(_for_stance(label, claimer), _for_setting(label, claim, claimer), _for_value(label, claim, claimer))
+def needed(label: Label, claim: Claim, claimer: Claimer, *, seconded: bool) -> float:
+    """`seconded` says that the rules too found a lasting fact with this value, and had no relation for it."""
+    for_value = _for_value(label, claim, claimer)
+    for_value = min(for_value, SURE) if seconded and for_value < NEVER else for_value
+    return max(_for_stance(label, claimer), _for_setting(label, claim, claimer), for_value)
 
 
 def _for_setting(label: Label, claim: Claim, claimer: Claimer) -> float:

@@ -132,7 +132,7 @@ class Values:
         if phrase.pronoun:
             person = self.discourse.mention(phrase)
         elif not told and name:  # the graph may know them by a closer role
-            person = Mention(name=name, type="person")
+            person = Mention(name=name, type="" if label.mode == "ended" else "person")
         if person is None or (unnamed and phrase.plural):
             return None
         fields = {"relation": role.link, "object": person, "scope": role.scope, "label": role.name, "cues": ()}

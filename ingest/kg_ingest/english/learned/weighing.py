@@ -58,7 +58,11 @@ class Weighing:
         if agreeing or any(_implies(claim, learned[0]) for claim in self._kept.values()):
             return self._sequels(learned[1:]) if label.sureness > LIKELY else []
         rivals = [n for n, claim in same.items() if claim.kind != "episodic" or claim.subject != learned[0].subject]
-        bars = [needed(label, learned[0], self.claimer), *(self._to_overrule(same[n], label) for n in rivals)]
+        seconded = any(same[n].relation and same[n].relation not in catalogue for n in rivals)
+        bars = [
+            needed(label, learned[0], self.claimer, seconded=seconded),
+            *(self._to_overrule(same[n], label) for n in rivals),
+        ]
         if label.sureness <= max(*bars, CERTAIN if self._has_surer_rival(label) else LIKELY):
             return []
         if len(same) > len(rivals) and catalogue.entry(label.relation).independent and not learned[0].scope:
