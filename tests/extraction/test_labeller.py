@@ -11,7 +11,7 @@ from kg_ingest.labeller import MOST_WORDS, label_message, label_question
 
 TRAINING = Path(__file__).parents[2] / "training"
 
-# No rule covers the wording of these. The first seven are not among the training examples.
+# No rule covers the wording of these. The first eight are not among the training examples.
 STORIES = [
     ("I work at Harbex. | Quillon have had me on their books since Monday.", "Where do I work?", ["Quillon"]),
     ("I drive a Corolla. | The Corolla has made way for a Kamiq.", "What do I drive?", ["Kamiq"]),
@@ -20,6 +20,7 @@ STORIES = [
     ("Pell owns the audit. | The audit is Orla's baby now.", "Who is in charge of the audit?", ["Orla"]),
     ("Liquorice is a crime against humanity.", "What do I hate?", ["Liquorice"]),
     ("my hobbies r fencing n origami", "what are my hobbies", ["fencing", "origami"]),
+    ("I moved to Oskel yesterday, after twelve years in Tarnby.", "Where do I live?", ["Oskel"]),
     ("I work at Harbex.", "Who signs my pay cheques?", ["Harbex"]),
     ("I drive a Corolla.", "What am I tooling around in these days?", ["Corolla"]),
 ]
@@ -90,4 +91,4 @@ def test_every_training_example_is_well_formed_and_none_is_a_story_above():
     lines = [line for path in TRAINING.glob("examples/messages*.txt") for line in path.read_text("utf-8").splitlines()]
     texts = {parse(line).text for line in lines}
     assert len(texts) > 20_000
-    assert texts.isdisjoint(story.split(" | ")[-1] for story, _, _ in STORIES[:7])
+    assert texts.isdisjoint(story.split(" | ")[-1] for story, _, _ in STORIES[:8])

@@ -39,7 +39,11 @@ class Weighing:
         """In the order of the message's words."""
         self._kept = dict(enumerate(self.ruled))
         added = [claim for label in self.claimer.labels for claim in self._weigh(label)]
-        found = [claim for n, claim in self._kept.items() if n in self._marked or not self._is_unfounded(claim)]
+        found = [
+            claim
+            for n, claim in self._kept.items()
+            if n in self._marked or not (self._is_unfounded(claim) or self._is_replaced(claim))
+        ]
         for claim in {(one.subject, one.relation, one.object, one.aspect): one for one in added}.values():
             found.insert(next((n for n, other in enumerate(found) if _start(other) > _start(claim)), len(found)), claim)
         return found
@@ -164,6 +168,16 @@ class Weighing:
         whose = anyone or claim.subject.speaker == learned.subject.speaker
         return alike and way and whose and (claim.planned == learned.planned or bool(claim.start or claim.end))
 
+    def _is_replaced(self, claim: Claim) -> bool:
+        """Whether the rules have as present what the labeller is sure has just made way for something else."""
+        return claim.aspect in _PRESENT and any(
+            label.relation == claim.relation
+            and label.sureness > SURE
+            and label.mode == "began"
+            and not _words(claim.object).isdisjoint(stems(self.claimer.passage.said(label.roles.get("old"))))
+            for label in self.claimer.labels
+        )
+
     def _is_unfounded(self, claim: Claim) -> bool:
         """Whether the labeller has read the claim's value, and is sure that it is none."""
         catalogue, passage = self.claimer.catalogue, self.claimer.passage
@@ -211,6 +225,8 @@ def _completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
         taken += ["subject", "relation", "scope", "object", "label"]
     elif claim.relation == learned.relation and learned.scope and not claim.scope:
         taken += ["scope", "object"]
+    elif sure and claim.relation == learned.relation == "attribute" and learned.scope.endswith(f" {claim.scope}"):
+        taken += ["scope"]
     elif claim.object and claim.object.link and not claim.object.name and learned.object and learned.object.link:
         taken += ["object"]
     elif sure and claim.relation in DATED and learned.relation in DATED:
