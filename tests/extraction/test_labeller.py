@@ -53,6 +53,8 @@ def test_a_gist_keeps_the_words_that_make_it_another_question(chat, story, quest
         "Is the Hyundai Ioniq 5 a good car?",
         "I very nearly resigned from Harbex last night.",
         "Let's pretend. Quillon have had me on their books since Monday.",
+        "write the thoughts of Leo before and after his first kiss with Adrian",
+        "Summarise this thread and give me a list of the useful information.",
         "unzip: cannot find or open /Users/pell/Downloads/atlas_3.7.zip",
     ],
 )

@@ -11,8 +11,11 @@ from kg_ingest.claims import Claim
 from kg_ingest.english.discourse import FIRST_PERSON
 from kg_ingest.english.learned.claiming import Claimer
 from kg_ingest.english.learned.values import OPEN
+from kg_ingest.english.lexicon import VERBS
 from kg_ingest.english.readers.fitting import Fit, fit
+from kg_ingest.english.readers.instructions import is_one_off
 from kg_ingest.english.readers.worth import is_specific
+from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label
 
 LIKELY, SURE, CERTAIN, NEVER = 0.4, 0.55, 0.9, 1.0
@@ -39,14 +42,21 @@ def _for_setting(label: Label, claim: Claim, claimer: Claimer) -> float:
     passage = claimer.passage
     if label.mode == "is" and passage.preposition(label.value) in ("before", "after", "between"):
         return NEVER  # it only says when something else was
+    near = [word for word in passage.words if passage.in_one_sentence((word.start, word.end), label.value)]
+    own = any(word.lower in FIRST_PERSON for word in near)
+    if is_one_off(passage.text) and (label.relation == "instruction" or (not own and _is_task(near))):
+        return NEVER
     if claim.guessed or claim.replaces or claim.before or claim.after or claim.start or claim.end:
         return LIKELY
-    near = (word for word in passage.words if passage.in_one_sentence((word.start, word.end), label.value))
     note = passage.text[:1].islower() or ":" in passage.text
-    if claim.subject.speaker and not note and not any(word.lower in FIRST_PERSON for word in near):
+    if claim.subject.speaker and not note and not own:
         phrase = passage.phrase(label.value)
         return CERTAIN if label.relation in _TASTES or (phrase and phrase.is_name) else NEVER
-    return CERTAIN if len(passage.text) > _LONG else LIKELY
+    return CERTAIN if len(passage.text) > _LONG else SURE if label.relation == "instruction" else LIKELY
+
+
+def _is_task(sentence: list[Word]) -> bool:
+    return any(word.lower in VERBS["request"] for word in sentence[:2])
 
 
 def _for_stance(label: Label, claimer: Claimer) -> float:

@@ -252,6 +252,8 @@ class Values:
             " ".join([form, *rest]) for form in (lemma, inflect(lemma, "VBD"), inflect(lemma, "VBZ"))
         )
         value = Mention(name=past, type="none") if bare else self.mention(label.value)
+        if lemma in ("have", "take", "get") and rest:  # "had a great time at the park" is about the time
+            return None
         if not value or not lemma.isalpha() or (bare and (label.relation == "other" or not verbs)):
             return None
         fields = {"relation": verb.replace(" ", "_"), "object": value, "cues": (lemma,), "importance": 0.4}

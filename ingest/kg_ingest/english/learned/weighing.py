@@ -10,6 +10,7 @@ from kg_ingest.english.learned.doubt import CERTAIN, LIKELY, SURE, needed
 from kg_ingest.english.learned.passage import overlap
 from kg_ingest.english.learned.values import DATED, LINKS, OPEN
 from kg_ingest.english.lexicon import role_of
+from kg_ingest.english.readers.instructions import is_one_off
 from kg_ingest.labeller import Label, Span
 from kg_ingest.words import stems
 
@@ -75,7 +76,9 @@ class Weighing:
             del self._kept[n]
         guessed = learned[0].guessed or any(same[n].guessed for n in rivals)  # the graph may still know better
         also = learned[0].also or self._has_surer_rival(label)
-        return [learned[0].model_copy(update={"guessed": guessed, "also": also}), *learned[1:]]
+        doubtful = learned[0].aspect is Aspect.ENDED and guessed and not rivals and label.sureness < CERTAIN
+        relation = "" if doubtful else learned[0].relation  # then it ends what is known, and is no news by itself
+        return [learned[0].model_copy(update={"guessed": guessed, "also": also, "relation": relation}), *learned[1:]]
 
     def _complete(self, place: int, learned: Claim, same: dict[int, Claim], *, sure: bool) -> None:
         claim = self._kept[place] = _completed(same[place], learned, sure=sure)
@@ -187,7 +190,8 @@ class Weighing:
         words = [word for word in words if _words(claim.object) & set(stems(passage.said(word)))] or words
         parts = [span for label in self.claimer.labels for role, span in label.roles.items() if role != "k"]
         parts = [] if claim.relation in DATED else parts  # a date that is another fact's is no appointment
-        if not words or claim.importance >= _VITAL or any(overlap(word, part) for word in words for part in parts):
+        vital = claim.importance >= _VITAL and not (claim.kind == "procedural" and is_one_off(passage.text))
+        if not words or vital or any(overlap(word, part) for word in words for part in parts):
             return False
         loose = catalogue.entry(claim.relation).independent and not claim.scope and claim.aspect in _PRESENT
         return max(self.presence[word] for word in words) < (_NO_LOOSE_VALUE if loose else _NO_VALUE)

@@ -53,6 +53,8 @@ _TASKS = frozenset(
         "present",
         "explain",
         "describe",
+        "write",
+        "summary",
     ]
 )
 _WISHES = ("want", "prefer", "like", "need")
@@ -89,6 +91,12 @@ def read_instruction(clause: Clause) -> list[Claim]:
     ):
         claims = [_rule(clause)]
     return claims
+
+
+def is_one_off(message: str) -> bool:
+    """Whether a request is only for the task that it comes with."""
+    words = re.findall(r"[a-z]+", message.lower())
+    return not _STANDING.search(message.lower()) and not _TASKS.isdisjoint(words)
 
 
 def _normal(text: str) -> str:
