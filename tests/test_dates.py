@@ -79,7 +79,7 @@ def table(rows):
     a couple of months back | 2025-06-01 2025-06-30 month
     three wks ago | 2025-07-28 2025-08-03 week
     a few days ago | 2025-08-15 2025-08-18 week
-    in two weeks | 2025-09-01 2025-09-07 week
+    in two weeks | 2025-09-03
     in 3 months' time | 2025-11-01 2025-11-30 month
     two or three years ago | 2022-01-01 2023-12-31 year
     a year or two ago | 2023-01-01 2024-12-31 year

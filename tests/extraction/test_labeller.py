@@ -55,6 +55,7 @@ def test_a_gist_keeps_the_words_that_make_it_another_question(chat, story, quest
         "Let's pretend. Quillon have had me on their books since Monday.",
         "write the thoughts of Leo before and after his first kiss with Adrian",
         "Summarise this thread and give me a list of the useful information.",
+        "I hate not being on the court.",
         "unzip: cannot find or open /Users/pell/Downloads/atlas_3.7.zip",
     ],
 )

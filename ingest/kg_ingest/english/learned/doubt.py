@@ -42,6 +42,9 @@ def _for_setting(label: Label, claim: Claim, claimer: Claimer) -> float:
     passage = claimer.passage
     if label.mode == "is" and passage.preposition(label.value) in ("before", "after", "between"):
         return NEVER  # it only says when something else was
+    earlier = [word.lower for word in passage.words if word.end <= label.value[0]]
+    if label.mode in ("is", "began") and earlier[-1:] == ["not"]:
+        return NEVER  # "I hate not being on the court"
     near = [word for word in passage.words if passage.in_one_sentence((word.start, word.end), label.value)]
     own = any(word.lower in FIRST_PERSON for word in near)
     if is_one_off(passage.text) and (label.relation == "instruction" or (not own and _is_task(near))):

@@ -82,12 +82,9 @@ class Weighing:
 
     def _complete(self, place: int, learned: Claim, same: dict[int, Claim], *, sure: bool) -> None:
         claim = self._kept[place] = _completed(same[place], learned, sure=sure)
-        if (
-            sure
-            and claim.relation != "favourite"
-            and sum((other.subject, other.relation) == (claim.subject, claim.relation) for other in self.ruled) == 1
-        ):
-            self._kept[place] = claim.model_copy(update={"also": learned.also})  # "also" is often only a way to go on
+        opens = self.claimer.passage.words[0].lower == "also"  # which is only a way to go on
+        if sure and claim.relation != "favourite" and (learned.also or (opens and len(self.claimer.labels) == 1)):
+            self._kept[place] = claim.model_copy(update={"also": learned.also})
         if claim.object and claim.object.link and claim.object.name:  # the name has found its bearer
             self._kept = {n: one for n, one in self._kept.items() if n not in same or one.relation != "named"}
 
@@ -236,7 +233,7 @@ def _completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     elif sure and claim.relation in DATED and learned.relation in DATED:
         one, other = _words(claim.subject), _words(learned.subject)
         taken += ["subject"] if one & other and not (one <= other or other <= one) else []
-    elif sure and claim.relation == learned.relation and claim.relation not in ("", *DATED):
+    elif sure and claim.relation == learned.relation and claim.relation not in ("", "instruction", *DATED):
         taken += ["object"] if _words(claim.object) < _words(learned.object) else []
         another = learned.subject.name and _words(claim.subject).isdisjoint(_words(learned.subject))
         taken += ["subject"] if another and not claim.subject.link else []
