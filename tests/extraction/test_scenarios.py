@@ -11,10 +11,10 @@ benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "understa
 
 
 def test_the_score_keeps_to_its_floor(embedded):
-    scenarios = benchmark.read(ROOT / "tests" / "data" / "scenarios" / "round2.jsonl")
+    scenarios = benchmark.read(ROOT / "tests" / "data" / "scenarios" / "round14.jsonl")
     shares = benchmark.shares([result for scenario in scenarios for result in benchmark.play(embedded, scenario)])
-    assert shares["right"] >= 0.71
-    assert shares["wrong"] <= 0.05
+    assert shares["right"] >= 0.76
+    assert shares["wrong"] <= 0.08
 
 
 @pytest.mark.parametrize(
