@@ -1,4 +1,4 @@
-# The server, with its two models inside, so that it needs no network. See docs/server.md.
+# The server, with its models inside, so that it needs no network. See docs/server.md.
 FROM python:3.11-slim-bookworm AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends g++
 # Otherwise hnswlib is compiled for the builder's own processor, and may crash on another.
