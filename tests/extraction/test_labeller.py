@@ -11,7 +11,7 @@ from kg_ingest.labeller import MOST_WORDS, label_message, label_question
 
 TRAINING = Path(__file__).parents[2] / "training"
 
-# No rule covers the wording of these. The first eight are not among the training examples.
+# The first eight stories are not among the training examples.
 STORIES = [
     ("I work at Harbex. | Quillon have had me on their books since Monday.", "Where do I work?", ["Quillon"]),
     ("I drive a Corolla. | The Corolla has made way for a Kamiq.", "What do I drive?", ["Kamiq"]),
@@ -51,12 +51,12 @@ def test_a_gist_keeps_the_words_that_make_it_another_question(chat, story, quest
     "text",
     [
         "Is the Hyundai Ioniq 5 a good car?",
-        "I very nearly resigned from Harbex last night.",
+        "I almost quit Harbex on Monday.",
         "Let's pretend. Quillon have had me on their books since Monday.",
-        "write the thoughts of Leo before and after his first kiss with Adrian",
+        "write a scene in which Bram has his first dance with Orla",
         "Summarise this thread and give me a list of the useful information.",
-        "I hate not being on the court.",
-        "unzip: cannot find or open /Users/pell/Downloads/atlas_3.7.zip",
+        "I hate not being on the pitch.",
+        "tar: cannot read /srv/pell/builds/atlas_3.7.tgz",
     ],
 )
 def test_the_labeller_takes_nothing_from_what_is_not_asserted(chat, text):

@@ -1,4 +1,4 @@
-"""A floor under the score on one set of scenarios, and the scorer that measures it."""
+"""A floor under the score on two sets of scenarios, and the scorer that measures it."""
 
 import runpy
 from pathlib import Path
@@ -10,11 +10,12 @@ ROOT = Path(__file__).parents[2]
 benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "understanding.py")))
 
 
-def test_the_score_keeps_to_its_floor(embedded):
-    scenarios = benchmark.read(ROOT / "tests" / "data" / "scenarios" / "round14.jsonl")
+@pytest.mark.parametrize(("name", "right", "wrong"), [("round2", 0.71, 0.05), ("round14", 0.76, 0.08)])
+def test_the_score_keeps_to_its_floor(embedded, name, right, wrong):
+    scenarios = benchmark.read(ROOT / "tests" / "data" / "scenarios" / f"{name}.jsonl")
     shares = benchmark.shares([result for scenario in scenarios for result in benchmark.play(embedded, scenario)])
-    assert shares["right"] >= 0.76
-    assert shares["wrong"] <= 0.08
+    assert shares["right"] >= right
+    assert shares["wrong"] <= wrong
 
 
 @pytest.mark.parametrize(

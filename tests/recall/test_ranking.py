@@ -72,7 +72,7 @@ def test_an_unrelated_query_gets_only_the_profile(embedded):
 def test_one_shared_word_does_not_fill_the_block_unless_it_is_the_whole_query(embedded):
     chatter(embedded)
     embedded.add(
-        ["I hate not being on the court.", *(f"Basketball practice {n} went well." for n in range(8))], user_id="u"
+        ["The court was too wet to play on.", *(f"Basketball practice {n} went well." for n in range(8))], user_id="u"
     )
 
     def messages(query):

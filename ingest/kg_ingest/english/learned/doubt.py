@@ -6,6 +6,7 @@ A missed fact is still found by search, in its message. A false one is recited t
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from kg_ingest.claims import Claim
 from kg_ingest.english.discourse import FIRST_PERSON
@@ -26,6 +27,7 @@ _TASTES = ("favourite", "dislikes", "instruction")
 _LONG = 260  # characters
 _FAIRLY_SURE = 0.75
 _ENDINGS = ("ended", "planend", "off")
+_PATH = re.compile(r"\w/\w+/\w")
 _CODE = re.compile(r"[/\\_=<>{}@]")
 
 
@@ -42,11 +44,12 @@ def _for_setting(label: Label, claim: Claim, claimer: Claimer) -> float:
     passage = claimer.passage
     if label.mode == "is" and passage.preposition(label.value) in ("before", "after", "between"):
         return NEVER  # it only says when something else was
-    earlier = [word.lower for word in passage.words if word.end <= label.value[0]]
-    if label.mode in ("is", "began") and earlier[-1:] == ["not"]:
-        return NEVER  # "I hate not being on the court"
+    if (label.mode in ("is", "began") or label.relation == "dislikes") and _is_negated(passage.words, label.value[0]):
+        return NEVER
     near = [word for word in passage.words if passage.in_one_sentence((word.start, word.end), label.value)]
     own = any(word.lower in FIRST_PERSON for word in near)
+    if not own and any(_PATH.search(word.text) for word in near):  # a line of a program's output
+        return NEVER
     if is_one_off(passage.text) and (label.relation == "instruction" or (not own and _is_task(near))):
         return NEVER
     if claim.guessed or claim.replaces or claim.before or claim.after or claim.start or claim.end:
@@ -56,6 +59,13 @@ def _for_setting(label: Label, claim: Claim, claimer: Claimer) -> float:
         phrase = passage.phrase(label.value)
         return CERTAIN if label.relation in _TASTES or (phrase and phrase.is_name) else NEVER
     return CERTAIN if len(passage.text) > _LONG else SURE if label.relation == "instruction" else LIKELY
+
+
+def _is_negated(words: list[Word], start: int) -> bool:
+    """Whether "not" stands before the value, or before a gerund that leads to it: "I hate not being outdoors"."""
+    earlier = [word for word in words if word.end <= start][-4:]
+    gerund = any(one.lower == "not" and other.lower.endswith("ing") for one, other in pairwise(earlier))
+    return gerund or any(word.lower == "not" for word in earlier[-1:])
 
 
 def _is_task(sentence: list[Word]) -> bool:
