@@ -18,11 +18,16 @@ WORD = r"\w+|\S"
 IGNORED = -100
 _MOST_WORDS = 100
 _PIECES_IN_BATCH = 800
-_SWAPPED, _JOINED, _MASKED, _UNHINTED = 0.25, 0.08, 0.02, 0.2
+_SWAPPED, _JOINED, _UNHINTED, _DICTATED = 0.3, 0.08, 0.2, 0.05  # shares of examples
+_MASKED, _MISTYPED = 0.035, 0.02  # shares of words
 _OF_WORDS = ("time", "name", "quoted", "role", "one of", "noun for", "subject")
 _OPEN, _CLOSE, _MASK = 101, 102, 103
 # Values of these relations fit each other's sentences.
-_SWAPPABLE = ("lives_in", "works_at", "works_as", "studies_at", "owns:", "uses", "works_on", "visit", "allergic_to")
+_SWAPPABLE = (
+    *("lives_in", "born_in", "grew_up_in", "visit", "works_at", "works_as", "works_on", "has_client", "studies_at"),
+    *("owns:", "uses", "subscribes_to", "allergic_to", "takes", "speaks", "plays_for", "volunteers_at"),
+)
+_NAMED = ("has_", "reports_to", "lives_with")  # and so do these, where a role stands beside the name
 
 Pieces = Callable[[str], list[int]]
 
@@ -59,7 +64,8 @@ def varied(messages: list[Example], chance: random.Random) -> Iterator[Example]:
 
 
 def _is_swappable(label: Label) -> bool:
-    return label.relation.startswith(_SWAPPABLE) and "bare" not in label.flags and "fix" not in label.flags
+    named = label.relation.startswith(_NAMED) and label.relation != "has_condition" and "k" in label.roles
+    return (named or label.relation.startswith(_SWAPPABLE)) and label.flags.isdisjoint(("bare", "fix"))
 
 
 def _swapped(example: Example, span: Span, value: str) -> Example:
@@ -91,10 +97,12 @@ def encode(
     example: Example, asking: bool, pieces_of: Pieces, hints: list[str], chance: random.Random | None = None
 ) -> Encoded:
     words = list(re.finditer(WORD, example.text))[:_MOST_WORDS]
+    if chance and chance.random() < _DICTATED:
+        words = [word for word in words if word[0] not in ",.?!"]
     found = Encoded([_OPEN], asking, [0], [0], [IGNORED] + [IGNORED if asking else 0] * len(words), [], [])
     for word in words:
         found.firsts.append(len(found.pieces))
-        found.pieces += [_MASK] if chance and chance.random() < _MASKED else pieces_of(word[0])
+        found.pieces += _disturbed(word[0], pieces_of, chance) if chance else pieces_of(word[0])
         found.lasts.append(len(found.pieces) - 1)
     found.pieces.append(_CLOSE)
 
@@ -117,6 +125,15 @@ def encode(
     if asking and not example.labels:
         found.rows.append((0, 1.0, IGNORED, MODES.index("none"), [0.0] * len(FLAGS), [IGNORED] * 2 * len(POINTERS)))
     return found
+
+
+def _disturbed(word: str, pieces_of: Pieces, chance: random.Random) -> list[int]:
+    if chance.random() < _MASKED:
+        return [_MASK]
+    if len(word) > 4 and word.isalpha() and chance.random() < _MISTYPED:
+        at = chance.randrange(1, len(word) - 1)
+        word = word[:at] + word[at + 1] + chance.choice(("", word[at])) + word[at + 2 :]
+    return pieces_of(word)
 
 
 def batches(examples: list[Encoded], chance: random.Random) -> list[list[Encoded]]:

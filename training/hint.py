@@ -16,7 +16,7 @@ SAID = datetime(2026, 1, 15, tzinfo=UTC)
 if __name__ == "__main__":
     catalogue, found = Catalogue.load(), {}
     extractor = EnglishExtractor(catalogue)
-    for path in sorted(Path(sys.argv[1]).glob("messages*.txt")):
+    for path in sorted(Path(sys.argv[1]).glob("*messages*.txt")):
         for example in map(parse, path.read_text(encoding="utf-8").splitlines()):
             passage, claims = extractor.by_rules(example.text, SAID, Discourse(), [])
             found[example.text] = hints(passage, claims, catalogue)

@@ -14,6 +14,18 @@ _WIDTH = 24  # of one pointer's query and key
 _REACH = 24  # words, past which all distances are alike
 
 
+class _Dropout(nn.Module):
+    """Masks are cut from one long draw. On a CPU, drawing each anew takes a tenth of a step."""
+
+    _KEPT = (torch.rand(2**22, generator=torch.Generator().manual_seed(0)) > 0.1).bfloat16() / 0.9
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training:
+            return states
+        start = int(torch.randint(len(self._KEPT) - states.numel(), ()))
+        return states * self._KEPT[start : start + states.numel()].view_as(states)
+
+
 class Network(nn.Module):
     def __init__(self, base: str, hints: int) -> None:
         super().__init__()
@@ -22,6 +34,8 @@ class Network(nn.Module):
         )
         # Words that training never sees then keep their places among those that it does.
         self.encoder.embeddings.word_embeddings.requires_grad_(False)
+        for layer in self.encoder.encoder.layer:
+            layer.output.dropout = layer.attention.output.dropout = _Dropout()
         size, ends = self.encoder.config.hidden_size, 2 * len(POINTERS)
         self.sizes = [3, len(RELATIONS), len(MODES), len(FLAGS)]
         self.hidden = nn.Sequential(nn.Linear(2 * size, size), nn.GELU(), nn.LayerNorm(size), nn.Dropout(0.1))

@@ -8,78 +8,41 @@ from __future__ import annotations
 
 import argparse
 import json
+import multiprocessing
 import random
 import tempfile
 import time
-import zlib
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoTokenizer
 
-from batches import IGNORED, WORD, Encoded, batches, encode, inputs, padded, varied
+from batches import WORD, Encoded, Pieces, batches, encode, inputs, varied
+from fitting import Fitting, agreement
 from labels import FLAGS, RELATIONS, Example, Span, parse
 from network import MODES, POINTERS, Network
 
 HERE = Path(__file__).parent
-HELD_OUT = 40  # one example in so many
 
 
-def read(folder: Path, kind: str, hinted: dict[str, list[tuple[Span, str]]]) -> tuple[list[Example], list[Example]]:
-    """Those to train on, and those held out."""
+def read(folder: Path, kind: str, hinted: dict[str, list[tuple[Span, str]]]) -> list[Example]:
     lines = [line for path in sorted(folder.glob(f"{kind}*.txt")) for line in path.read_text("utf-8").splitlines()]
-    parts: tuple[list[Example], list[Example]] = [], []
-    for example in map(parse, lines):
-        example.hints = hinted.get(example.text, [])
-        parts[zlib.crc32(example.text.encode()) % HELD_OUT == 0].append(example)
-    return parts
+    return [replace(example, hints=hinted.get(example.text, [])) for example in map(parse, lines)]
 
 
-def loss_of(network: Network, batch: list[Encoded]) -> torch.Tensor:
-    with torch.autocast("cpu", torch.bfloat16):
-        tags, *heads = network(*inputs(batch, network.hints_in.in_features))
-    wanted = padded([one.tags for one in batch], IGNORED)
-    total = cross_entropy(tags.float().flatten(0, 1), wanted.flatten(), reduction="sum", label_smoothing=0.005)
-    if rows := [(n, *row) for n, one in enumerate(batch) for row in one.rows]:
-        texts, words, weights, relation, mode, flags, ends = map(torch.tensor, zip(*rows, strict=True))
-        relations, modes, flagged, pointers = (head[texts, words].float() for head in heads)
-        each = (
-            cross_entropy(relations, relation, reduction="none", label_smoothing=0.02)
-            + cross_entropy(modes, mode, reduction="none", label_smoothing=0.02)
-            + binary_cross_entropy_with_logits(flagged, flags, reduction="none").sum(1)
-            + cross_entropy(pointers.transpose(1, 2), ends, reduction="none").sum(1) / 2
-        )
-        total = total + (each * weights).sum()
-    return total / len(batch)
-
-
-@torch.no_grad()
-def agreement(network: Network, examples: list[Encoded]) -> dict[str, float]:
-    """With the held-out labels: how many words of values are found, and how many labels have each part right."""
-    right, asked = Counter[str](), Counter[str]()
-    for batch in batches(examples, random.Random(0)):
-        tags, relations, modes, _, pointers = (
-            head.argmax(-1).tolist() for head in network(*inputs(batch, network.hints_in.in_features))
-        )
-        for n, one in enumerate(batch):
-            pairs = [(want > 0, got > 0) for want, got in zip(one.tags, tags[n], strict=False) if want != IGNORED]
-            checks = [("recall", got) for want, got in pairs if want]
-            checks += [("precision", want) for want, got in pairs if got]
-            for word, _, relation, mode, _, ends in one.rows:
-                kind = "question" if one.asking else "fact"
-                checks += [(f"{kind} relation", relations[n][word] == relation)]
-                checks += [
-                    (f"{kind} mode", modes[n][word] == mode),
-                    (f"{kind} roles", pointers[n][word][2:] == ends[2:]),
-                ]
-            asked.update(name for name, _ in checks)
-            right.update(name for name, holds in checks if holds)
-    return {name: round(right[name] / asked[name], 3) for name in sorted(asked)}
+def supply(
+    messages: list[Example], questions: list[Example], pieces_of: Pieces, hints: list[str], seed: int
+) -> Iterator[list[Encoded]]:
+    chance = random.Random(seed)
+    while True:
+        encoded = [encode(one, False, pieces_of, hints, chance) for one in varied(messages, chance)]
+        yield from batches(encoded + [encode(one, True, pieces_of, hints, chance) for one in questions], chance)
 
 
 def export(network: Network, tokenizer: str, hints: list[str], sample: Encoded, target: Path) -> None:
@@ -108,48 +71,45 @@ def export(network: Network, tokenizer: str, hints: list[str], sample: Encoded, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hints", type=Path, help="what hint.py wrote")
+    parser.add_argument("checkpoint", type=Path, help="where progress is kept. If it exists, training goes on from it")
     parser.add_argument("--data", type=Path, default=HERE / "examples")
     parser.add_argument("--out", type=Path, default=HERE.parent / "ingest/kg_ingest/data/labeller.onnx")
-    parser.add_argument("--base", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--base", default="intfloat/e5-small-v2")
+    parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--rate", type=float, default=2e-4)
+    parser.add_argument("--workers", type=int, default=2, help="processes, each on one core")
     options = parser.parse_args()
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     hinted = json.loads(options.hints.read_text("utf-8"))
     seen = Counter(name for found in hinted.values() for _, name in found)
     hints = sorted(name for name, times in seen.items() if times >= 10)
-    chance, network = random.Random(0), Network(options.base, len(hints))
+    hints = torch.load(options.checkpoint)["hints"] if options.checkpoint.exists() else hints
+    network = Network(options.base, len(hints))
     tokenizer = AutoTokenizer.from_pretrained(options.base).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
     pieces_of = cache(lambda word: tokenizer.encode(word).ids[1:-1] or [tokenizer.token_to_id("[UNK]")])
-    (messages, unseen), (questions, unasked) = (
-        read(options.data, "messages", hinted),
-        read(options.data, "questions", {}),
-    )
-    held = [encode(one, False, pieces_of, hints) for one in unseen]
-    held += [encode(one, True, pieces_of, hints) for one in unasked]
+    messages, questions = read(options.data, "messages", hinted), read(options.data, "questions", {})
+    held = [encode(one, False, pieces_of, hints) for one in read(options.data, "held-out-messages", hinted)[::4]]
+    held += [encode(one, True, pieces_of, hints) for one in read(options.data, "held-out-questions", {})]
     print(f"{len(messages)} messages, {len(questions)} questions, {len(held)} held out", flush=True)
 
-    heads = [weights for name, weights in network.named_parameters() if not name.startswith("encoder")]
-    groups = [{"params": [weights for weights in network.encoder.parameters() if weights.requires_grad]}]
-    optimizer = torch.optim.AdamW([*groups, {"params": heads}], fused=True)
-    started = time.monotonic()
-    for epoch in range(options.epochs):
-        encoded = [encode(one, False, pieces_of, hints, chance) for one in varied(messages, chance)]
-        steps = batches(encoded + [encode(one, True, pieces_of, hints, chance) for one in 2 * questions], chance)
-        network.train()
-        for step, batch in enumerate(steps):
-            done = (epoch + step / len(steps)) / options.epochs
-            for group, times in zip(optimizer.param_groups, (1, 5), strict=True):
-                group["lr"] = times * options.rate * min(done / 0.04, (1 - done) / 0.96)
-            loss_of(network, batch).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
-        network.eval()
-        print(f"epoch {epoch + 1}, {time.monotonic() - started:.0f} s: {agreement(network, held)}", flush=True)
-    export(network, tokenizer.to_str(), hints, held[0], options.out)
+    fitting, started = Fitting(network, hints, options.steps, options.rate, options.checkpoint), time.monotonic()
+
+    def report() -> None:
+        print(f"step {fitting.done}, {time.monotonic() - started:.0f} s: {agreement(network.eval(), held)}", flush=True)
+
+    own, *others = (
+        supply(messages, questions, pieces_of, hints, int(fitting.done) + n) for n in range(options.workers)
+    )
+    workers = [multiprocessing.get_context("fork").Process(target=fitting.work, args=(one,)) for one in others]
+    for worker in workers:
+        worker.start()
+    fitting.work(own, report)
+    for worker in workers:
+        worker.join()
+    export(network.eval(), tokenizer.to_str(), hints, held[0], options.out)
 
 
 if __name__ == "__main__":
