@@ -264,7 +264,7 @@ def job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
             continue
         student = relation == "works_at" and first.object is not None and first.object.text.endswith("student")
         relation = "studies_at" if student else relation
-        type_ = clause.catalogue[relation].type
+        type_ = clause.catalogue.entry(relation).type
         if (
             fit(phrases[0], type_, clause.discourse)
             and (value := clause.mention(phrases[0], type_))
@@ -279,7 +279,9 @@ def job_extras(clause: Clause, claims: list[Claim]) -> list[Claim]:
                 "scope": "",
             }
             if first.aspect not in (Aspect.NEVER, Aspect.DENIED):
-                extras.append(first.model_copy(update={**update, "importance": clause.catalogue[relation].importance}))
+                extras.append(
+                    first.model_copy(update={**update, "importance": clause.catalogue.entry(relation).importance})
+                )
     if (
         "works_as" in said
         and "lives_in" not in said

@@ -130,7 +130,7 @@ def read_next_step(clause: Clause) -> list[Claim]:
         relation = "works_at"
     if relation not in ("works_at", "lives_in", "studies_at", "plays_for"):
         return []
-    type_ = clause.catalogue[relation].type
+    type_ = clause.catalogue.entry(relation).type
     if fit(phrase, type_, clause.discourse) is Fit.NO or (phrase in frame.after("in") and relation != "lives_in"):
         return []
     clause = replace(clause, frame=replace(frame, tense=frame.tense or "past"))

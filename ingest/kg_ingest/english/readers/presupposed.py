@@ -104,8 +104,8 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
     elif (phrase.group and kind and kind.name in ("client", "project")) or (
         owner and phrase.alias and phrase.head in ("employer", "client")
     ):
-        relation = kind.relation if kind else "works_at"
-        typed = clause.mention(phrase, clause.catalogue[relation].type)
+        relation = kind.relation if kind and kind.relation else "works_at"
+        typed = clause.mention(phrase, clause.catalogue.entry(relation).type)
         yield Claim(subject=owner or SPEAKER, relation=relation, object=typed, **fields)
     elif owner and kind and kind.type in ("business", "club") and phrase.alias and value.name:
         relation = "runs" if kind.type == "business" else "member_of"
@@ -216,7 +216,7 @@ def _standing(clause: Clause) -> Iterator[Claim]:
     for phrase in frame.after("as")[:1] if leads and frame.tense != "past" else ():
         kind = phrase.kind
         if kind and kind.type in ("diet", "occupation", "condition") and (value := clause.mention(phrase, kind.type)):
-            importance, span = clause.catalogue[kind.relation].importance, (phrase.start, phrase.end)
+            importance, span = clause.catalogue.entry(kind.relation).importance, (phrase.start, phrase.end)
             yield Claim(
                 relation=kind.relation, scope=kind.scope, object=value, inferred=True, importance=importance, span=span
             )

@@ -201,7 +201,7 @@ def _replace(clause: Clause, new: list[Phrase], old: list[Phrase], subject: Ment
         elif frame.verb in ("switch", "migrate", "upgrade", "port", "change", "swap") and not frame.has("back"):
             relation = "uses"
         if relation in ("works_at", "lives_in"):
-            type_ = clause.catalogue[relation].type
+            type_ = clause.catalogue.entry(relation).type
             value, was = clause.mention(new[0], type_), clause.mention(old[0], type_) if was else None
     if relation == "lives_in" and frame.verb == "move" and not frame.direct and not frame.passive:
         return []  # the catalogue reads a move, with all that comes with it
