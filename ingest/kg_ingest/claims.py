@@ -51,6 +51,7 @@ class Mention(BaseModel, frozen=True):
 
 
 SPEAKER = Mention(speaker=True, type="person")
+SOMEONE = Mention(type="person")  # a "he" or "she" that its session does not explain
 
 
 class Claim(BaseModel, frozen=True):
@@ -73,7 +74,8 @@ class Claim(BaseModel, frozen=True):
     instead: bool = False  # closes the rest of its timeline, even where many values may hold
     correction: bool = False  # what it replaces was never true
     replaces: Mention | None = None
-    near: Mention | None = None  # named just before: if the graph knows it, the object may be its successor
+    # Named just before: if the graph knows it, the object may be its successor. With no text, the only value so far.
+    near: Mention | None = None
     before: Mention | None = None  # the value that came next
     after: Mention | None = None  # the value that came just before
     target: str = ""  # the id of an earlier claim, whose subject, timeline and object this is about

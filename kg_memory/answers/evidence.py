@@ -55,6 +55,7 @@ class Match:
     kind: bool = False  # it names the kind of the value
     detailed: bool = False  # it names one of the fact's details
     firm: bool = False  # it says outright what it wants, by more than a hint or a general noun
+    reworded: bool = False  # its scope was found by meaning
 
     @property
     def edge(self) -> Edge:

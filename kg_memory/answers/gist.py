@@ -12,10 +12,10 @@ from kg_ingest.words import stems
 from kg_memory.answers.query import Asks, Change, Query, Side, Slot, Term
 from kg_memory.answers.question import phrase
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import BEGINS, ENDS, PLANNING, relation_words, roots
+from kg_memory.answers.vocabulary import BEGINS, ENDS, PLANNING, UNREAL, relation_words, roots
 
 LONGEST_LABELLED = 300  # characters
-_LIKELY, _SURE, _RULED_OUT = 0.4, 0.8, 0.02
+_LIKELY, _SURE, _RULED_OUT = 0.7, 0.8, 0.02
 _ASKS: dict[str, Asks] = {"what": "value", "who": "value", "howlong": "duration"}
 _ASKS |= {"when": "when", "count": "count", "whether": "whether"}
 _SIDES: tuple[Side, ...] = ("before", "after", "during")
@@ -38,10 +38,21 @@ _AKIN = {
     "other": ("any",),
     "scheduled_for": ("any",),
 }
+# A question that is surely about one of these is answered by no relation but its own and those listed.
+_NO_OTHER = {
+    "owns": ("uses", "attribute", "has_pet", "runs", "favourite", "prefers"),
+    "studies_at": ("member_of", "attribute"),
+    "member_of": ("plays_for", "on_team", "works_at", "volunteers_at", "uses", "subscribes_to", "attribute"),
+}
 
 
 def rules_out(label: Label, relation: str) -> bool:
     return label.sureness > _SURE and label.odds.get(relation, 1) < _RULED_OUT
+
+
+def is_amiss(label: Label, relation: str) -> bool:
+    """Whether a value of this relation is no answer at all, as an employer is none to "what car do I drive"."""
+    return label.relation in _NO_OTHER and relation in label.odds and relation not in _NO_OTHER[label.relation]
 
 
 def gists(reading: Reading, question: str, query: Query, label: Label) -> Iterator[Query]:
@@ -87,6 +98,8 @@ def _matters(reading: Reading, question: str, query: Query, label: Label, term: 
     """Whether the question would be about something else without this word."""
     if any(one.named and term.roots <= set(stems(one.name)) for one in reading.mentioned(term.text)):
         return True
+    if term.root in UNREAL:
+        return label.relation not in ("instruction", "prefers")
     if term.slot == "asked":  # a tablet is no phone
         kind = kind_of([term.text])
         return kind is not None and kind.relation in ("owns", "uses") and not label.scope

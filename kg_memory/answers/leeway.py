@@ -141,6 +141,8 @@ def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
         return match.related and (match.firm or said) and reading.entity(edge.object_id).named
     if wanted and (kind or edge.scope):  # one maker has cars and motorbikes
         return said and wanted.type == edge.object_type == "vehicle"
+    if wanted and wanted.relation == edge.relation == "member_of" and not wanted.scope and match.related:
+        return said or not reading.entity(edge.object_id).nouns  # a name of no known kind may be a band's
     if edge.scope or kind_of_member(term.text):
         return False
     if match.relation.is_open and match.firm and term.idle:

@@ -294,7 +294,7 @@ def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
 def _names_part_of_scope(query: Query, match: Match) -> bool:
     """A "salary account" is no salary."""
     edge = match.edge
-    if edge.relation != "attribute" or query.asks != "value" or len(scope := roots(edge.scope)) < 2:
+    if match.reworded or edge.relation != "attribute" or query.asks != "value" or len(scope := roots(edge.scope)) < 2:
         return False
     said = {other for term in query.terms for word in term.roots for other in alike(word)}
     head = roots(edge.scope.split()[-1])

@@ -45,13 +45,16 @@ def in_another_noun(reading: Reading, query: Query, found: list[Match]) -> list[
     nearest, second, *_ = [*sorted(fits.values(), reverse=True), 0.0, 0.0]
     if nearest < _SAME_SCOPE or nearest - second < _LEAD:
         return []
-    return [replace(match, unexplained=[], related=True) for match in lines[max(fits, key=fits.__getitem__)]]
+    return [
+        replace(match, unexplained=[], related=True, reworded=True) for match in lines[max(fits, key=fits.__getitem__)]
+    ]
 
 
 def dated_by_another_name(reading: Reading, query: Query) -> list[Match]:
     """For a gist that asks when something is: the dates of the one thing that its words describe."""
     terms = [term for term in query.terms if term.slot == "subject"]
-    if not query.about or query.about[0] not in _DATED or not terms or len(terms) < len(query.terms):
+    dated = query.about and query.about[0] in _DATED and query.wh not in ("where", "who")
+    if not dated or not terms or len(terms) < len(query.terms):
         return []
     phrase, edges = " ".join(term.text for term in terms), reading.of_things(_DATED)[-_MOST_TOPICS:]
     names = {edge.subject_id: edge.subject.rpartition("'s ")[2].lower() for edge in edges}

@@ -122,8 +122,17 @@ def _phrases(sentence: Words) -> list[Words]:
     return [part for part in parts if part]
 
 
+def _with_comma(sentence: Words) -> Words:
+    """Restore the one in "when I moved who was my manager"."""
+    if sentence[0] not in SIDES or (sentence[1:2] and sentence[1] in HELPERS) or not _BREAKS.isdisjoint(sentence):
+        return sentence
+    asks = (at for at in range(2, len(sentence) - 1) if sentence[at] in WH and not HELPERS.isdisjoint(sentence[at:]))
+    at = next(asks, 0)
+    return [*sentence[:at], ",", *sentence[at:]]
+
+
 def _query(reader: ClauseReader, sentence: Words, remarks: Words) -> Query | None:
-    parts = _phrases(sentence)
+    parts = _phrases(_with_comma(sentence))
     if not parts:
         return None
     timing = [part for part in parts if _tells_time(part, reader.masks)]

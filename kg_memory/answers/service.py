@@ -4,33 +4,29 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import pairwise
-from math import inf
 
 from kg_ingest.english.lexicon import role_of
 from kg_ingest.labeller import label_question
-from kg_memory.answers.anchors import NEAR, Anchor, anchor_of
+from kg_memory.answers.anchors import anchor_of
 from kg_memory.answers.choice import choose, which_namesake
-from kg_memory.answers.evidence import KIND, Match
-from kg_memory.answers.gist import LONGEST_LABELLED, gists, rules_out
+from kg_memory.answers.gist import LONGEST_LABELLED, gists, is_amiss, rules_out
 from kg_memory.answers.identity import identity
-from kg_memory.answers.matching import Group, best, matches, top
+from kg_memory.answers.lines import favour_anchors_line, from_best_line
+from kg_memory.answers.matching import best, matches
 from kg_memory.answers.meaning import dated_by_another_name, in_another_noun, in_other_words
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
-from kg_memory.answers.values import count, value
-from kg_memory.answers.vocabulary import BEGINS, ENDS, roots
+from kg_memory.answers.vocabulary import BEGINS, ENDS
 from kg_memory.answers.when import age, when
 from kg_memory.answers.whether import whether
 from kg_memory.answers.wording import in_words
 from kg_memory.results import Answer
 from kg_memory.view import View
 
-_TIE = 0.3  # two matches this close are equally what was meant
 _FIRST_PERSON = {"he": "i", "she": "i", "his": "my", "her": "my"}
-_CUE = 0.2  # less than a word of the telling adds: "when did I qualify" picks the role that was told with that verb
 
 
 def answer(view: View, question: str, similarity: Similarity) -> Answer:
@@ -52,7 +48,8 @@ def _by_gist(reading: Reading, question: str, query: Query, literal: Result) -> 
     if literal.answered and not rules_out(label, literal.edges[0].relation):
         return literal
     tried = (_solve(reading, gist) for gist in gists(reading, question, query, label))
-    return next((result for result in tried if result.answered), literal)
+    amiss = literal.answered and query.asks == "value" and is_amiss(label, literal.edges[0].relation)
+    return next((result for result in tried if result.answered), Result() if amiss else literal)
 
 
 def _solve(reading: Reading, query: Query) -> Result:
@@ -105,105 +102,14 @@ def _solve_as_read(reading: Reading, query: Query) -> Result:
         result = whether(reading, query, found, selector)
     else:
         if anchor and (query.side != "during" or query.change):
-            _favour_anchors_line(found, anchor)
+            favour_anchors_line(found, anchor)
         groups = best(found, query)
         if not groups and query.asks == "value" and query.terms:
             groups = best((in_another_noun if query.about else in_other_words)(reading, query, found), query)
         if not groups and query.asks in ("value", "when"):
             groups = best(dated_by_another_name(reading, query), query)
-        result = _from_best_line(reading, query, groups, selector)
+        result = from_best_line(reading, query, groups, selector)
     return replace(result, edges=result.edges + selector.cited) if result.answered else result
-
-
-def _favour_anchors_line(found: list[Match], anchor: Anchor) -> None:
-    """ "What came after the Fiat" names no timeline of its own, and takes its anchor's."""
-    lines = anchor.lines[:2]
-    for match in found:
-        if match.finding.line in lines and (match.edge.kind != "episodic" or match.related or match.firm):
-            match.score += KIND if match.finding.line == lines[0] else KIND / 2
-            match.related = True
-            match.unexplained = [
-                term
-                for term in match.unexplained
-                if term.slot != "verb" or not (term.idle or term.text == "occupation")
-            ]
-
-
-def _from_best_line(reading: Reading, query: Query, groups: list[Group], selector: Selector) -> Result:
-    if query.asks == "value":  # "my migraine medication" does not ask for the migraine
-        groups = [group for group in groups if not all(_echoes(query, match) for match in group)] or groups
-    groups = [group for group in groups if top(group) >= top(groups[0]) - NEAR]
-    if query.asks == "count":
-        groups = _merged(groups)
-    results = [(group, _from_line(reading, query, group, selector)) for group in groups]
-    answered = [(group, result) for group, result in results if result.answered]
-    if not answered:
-        return next((result for _, result in results if result.status == "none" or result.lead), Result())
-    group, result = answered[0]
-    if results[0][1].status == "none" and top(group) < top(groups[0]) - _TIE:
-        return results[0][1]
-    for other, more in answered[1:]:
-        first, second = group[0].finding, other[0].finding
-        if (
-            query.asks == "when"
-            and len(more.values[0]) > len(result.values[0])
-            and more.values[0].startswith(result.values[0])
-        ):
-            result = more  # the same date, known better
-        elif query.asks == "count" and {first.edge.relation, second.edge.relation} == {"works_as", "works_at"}:
-            result = max(result, more, key=lambda one: int(one.values[0]))  # a job is a role or an employer
-        elif (
-            top(other) < top(group) - _TIE
-            or first.edge.relation != second.edge.relation
-            or more.values == result.values
-        ):
-            continue
-        elif first.line[0] != second.line[0] and not query.plural:
-            names = " or ".join(sorted({_describe(reading, first.line[0]), _describe(reading, second.line[0])}))
-            return Result("ambiguous", [], result.edges + more.edges, f"Which one do you mean: {names}?")
-        elif query.asks == "value" and not query.anchor and not query.order:
-            result = replace(
-                result, values=list(dict.fromkeys(result.values + more.values)), edges=result.edges + more.edges
-            )
-    return result
-
-
-def _echoes(query: Query, match: Match) -> bool:
-    return any(term.slot == "modifier" and term.roots == roots(match.finding.value) for term in query.terms)
-
-
-def _merged(groups: list[Group]) -> list[Group]:
-    """Timelines of one relation that fit equally are counted as one: "bikes" may be of two scopes."""
-    merged: dict[tuple[str, str], Group] = {}
-    for group in groups:
-        kept = merged.setdefault(group[0].finding.line[:2], [])
-        kept += group if not kept or top(group) >= top(kept) - NEAR else []
-    return list(merged.values())
-
-
-def _from_line(reading: Reading, query: Query, group: Group, selector: Selector) -> Result:
-    pinned = any(match.pinned and match.score == top(group) for match in group)
-    dated = query.asks in ("when", "duration") and not query.order and not query.change
-    margin = (
-        inf
-        if query.unit == "times" and group[0].edge.object_type == "date"
-        else _TIE
-        if pinned
-        else _CUE
-        if dated
-        else inf
-    )
-    findings = [match.finding for match in group if match.score >= top(group) - margin]
-    if query.asks in ("when", "duration"):
-        return when(reading, query, findings, selector)
-    if query.asks == "count":
-        return count(reading, query, findings, selector, pinned=pinned)
-    return value(reading, query, findings, selector)
-
-
-def _describe(reading: Reading, entity_id: str) -> str:
-    entity = reading.entity(entity_id)
-    return f"{entity.name} ({entity.nouns[0]})" if entity.nouns and entity.named else entity.name
 
 
 def _follow_up(reading: Reading, query: Query, earlier: Query, before: Result) -> Result:

@@ -53,7 +53,7 @@ MEANINGFUL = (
 _ALIKE = [_rooted(group) for group in _DATA["words"]["alike"]]
 _ROLE_ROOTS = {root(word): {root(role.name)} for word, role in ROLES.items() if word.isalpha() and role.name.isalpha()}
 TRADES = items(_DATA["words"]["trades"])
-DATES, AMOUNTS = _listed("dates"), _listed("amounts")
+DATES, AMOUNTS, UNREAL = _listed("dates"), _listed("amounts"), _listed("unreal")
 
 
 @lru_cache(maxsize=4096)

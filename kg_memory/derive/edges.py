@@ -99,7 +99,7 @@ def _sentences(
     plain = last.relation.replace("_", " ")
     wording = last.claim.wording or relation.wording or (plain, plain)
     thing = value.name
-    if not value.named and "{label}" in wording[0]:
+    if not value.named and ("{label}" in wording[0] or (value.type == "person" and value.name == last.scope)):
         wording, thing = ("has", "had"), _indefinite(value.name)
     elif relation.name == "works_as" and not value.named and not last.claim.wording and not thing.endswith("ing"):
         thing = _indefinite(thing)

@@ -15,7 +15,7 @@ from kg_memory.derive.timeline import stints
 from kg_memory.records import Edge, Entity, Entry, make_id
 
 # Raise this when a change to this package gives other facts for the same log. Stored graphs then catch up.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 
 class Derivation:

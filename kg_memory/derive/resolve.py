@@ -7,7 +7,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from kg_ingest.catalogue import Catalogue, Relation
-from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.claims import SOMEONE, Aspect, Claim, Mention
 from kg_ingest.words import key, stems
 from kg_memory.derive.assertions import POSITIVE, PRESENT, UNDOING, Assertion
 from kg_memory.derive.entities import Node, Registry
@@ -51,6 +51,10 @@ class Resolver:
         if claim.target:
             yield from self._pinned(entry, claim, speaker)
             return
+        if claim.subject == SOMEONE:
+            if (person := self._someone(claim, speaker)) is None:
+                return
+            claim = claim.model_copy(update={"subject": person})
         anyone = not claim.subject.speaker and not claim.subject.text
         vague = claim.guessed or not claim.relation
         if vague and claim.relation in DATED and (moved := self._rescheduled(entry, claim, speaker)):
@@ -61,7 +65,7 @@ class Resolver:
                 yield self._on(last, entry, claim, self._object(claim, speaker))
             return
         subject = None if anyone else self.registry.resolve(claim.subject, speaker)
-        if subject and claim.relation == "favourite" and not claim.scope and not claim.also:  # "X is my favourite now"
+        if subject and claim.relation == "favourite" and not (claim.scope or claim.also or claim.replaces):
             same = [
                 old for old in reversed(self.told.recent) if (old.subject, old.relation) == (subject.id, "favourite")
             ]
@@ -70,7 +74,7 @@ class Resolver:
             claim = claim.model_copy(update={"scope": self.told.full_scope(subject.id, claim)})
         if claim.relation == NAMED and claim.object and subject and not claim.subject.speaker:
             self.registry.name(subject, claim.object.text)
-        elif claim.correction and claim.object is None and (claim.start or claim.end):
+        elif claim.correction and (claim.start or claim.end) and self._is_only_a_date(claim, subject):
             yield from self._redated(entry, claim)
         elif (
             claim.aspect is Aspect.CANCELLED
@@ -85,12 +89,24 @@ class Resolver:
                 yield self._on(link, entry, said, link.object)
         elif claim.object and (old := self._replaced(claim, subject, speaker)):
             yield from self._replacement(entry, claim, speaker, old)
-        elif claim.object and vague and claim.aspect in POSITIVE and (known := self._known(claim, subject, speaker)):
+        elif (
+            claim.object and vague and claim.aspect in POSITIVE and (known := self._told_again(claim, subject, speaker))
+        ):
             yield self._on(known[0], entry, claim, known[0].object)
         elif claim.object and (old := self._predecessor(claim, subject, speaker)):
             yield from self._replacement(entry, claim.model_copy(update={"guessed": True}), speaker, old)
         elif subject and claim.relation:
             yield from self._plain(entry, claim, speaker, subject)
+
+    def _someone(self, claim: Claim, speaker: Node) -> Mention | None:
+        """The one other person of whom a fact with this relation is known."""
+        nodes = self.registry.nodes
+        known = {
+            nodes[old.subject]: old.claim.subject
+            for old in self.told.recent
+            if old.relation == claim.relation and old.subject != speaker.id and old.claim.subject.text
+        }
+        return next(iter(known.values())) if len(known) == 1 else None
 
     def _plain(self, entry: Entry, claim: Claim, speaker: Node, subject: Node) -> Iterator[Assertion]:
         line = subject.id, claim.relation, claim.scope
@@ -171,6 +187,13 @@ class Resolver:
                 new = replace(new, after=old.object, also=old.also)
         yield new
 
+    def _told_again(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
+        """The facts that a claim with a guessed relation may repeat. An event says nothing of what lasts."""
+        known = self._known(claim, subject, speaker)
+        same = [link for link in known if link.relation == claim.relation]
+        lasting = [link for link in known if link.claim.kind != "episodic" and not self._entry(link).permanent]
+        return same or (known if not claim.relation or claim.kind == "episodic" else lasting)
+
     def _undone(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
         """The facts that an ending, a denial or a cancellation is about."""
         known = self._known(claim, subject, speaker)
@@ -226,6 +249,8 @@ class Resolver:
             found = self._known(claim, subject, speaker, claim.replaces)
             if not found and (claim.guessed or claim.correction):
                 found = self._known(claim.model_copy(update={"guessed": True}), None, speaker, claim.replaces)
+            if claim.relation and not claim.correction:  # to leave a birthplace is not to be born elsewhere
+                found = [old for old in found if old.relation == claim.relation or not self._entry(old).permanent]
             return found[0] if found else None
         if not claim.correction or claim.aspect not in POSITIVE:
             return None
@@ -256,9 +281,20 @@ class Resolver:
         """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
         if claim.near is None:
             return None
+        if not claim.near.text:
+            live = self.told.live[subject.id, claim.relation, claim.scope] if subject else {}
+            return next(iter(live.values())) if len(live) == 1 else None
         found = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.near)
         found = [old for old in found if old.claim.kind == "semantic" and not self._entry(old).permanent]
         return next((old for old in found if old.relation not in ("likes", "dislikes")), None)
+
+    def _is_only_a_date(self, claim: Claim, subject: Node | None) -> bool:
+        """With no value, or with a verb that was first told as part of another fact: "I graduated in 2013"."""
+        if claim.object is None:
+            return True
+        told = [old for old in self.told.recent if subject and old.subject == subject.id]
+        own = any(old.relation == claim.relation for old in told)
+        return claim.object.type == "none" and not own and any(claim.relation in old.claim.cues for old in told)
 
     def _redated(self, entry: Entry, claim: Claim) -> Iterator[Assertion]:
         """A corrected date goes to the latest fact that had the wrong one, or that the claim's words name."""
@@ -272,6 +308,7 @@ class Resolver:
             return node.name if node and node.type == "date" else stated.iso() if stated else ""
 
         dated = [old for old in reversed(self.told.recent) if date_of(old) and old.aspect in (*POSITIVE, Aspect.ENDED)]
+        dated = [old for old in dated if old.object or old.entry.episode_id != entry.episode_id]
         best = max(
             dated, key=lambda old: (bool(wrong) and wrong in date_of(old), len(cues & self._words(old))), default=None
         )
@@ -295,11 +332,9 @@ class Resolver:
         assert claim.object
         nodes = self.registry.find(claim.subject, speaker) if claim.subject.text else []
         if not claim.subject.text:
-            ahead = [
-                old.subject if old.relation in DATED else old.object
-                for old in reversed(self.told.recent)
-                if old.relation in DATED or old.planned
-            ]
+            told = [old for old in reversed(self.told.recent) if old.relation in DATED or old.planned]
+            told.sort(key=lambda old: (old.entry.observed_at, old.relation in DATED, bool(old.start)), reverse=True)
+            ahead = [old.subject if old.relation in DATED else old.object for old in told]
             nodes = [self.registry.nodes[id_] for id_ in ahead if id_]
         if not nodes and claim.subject.noun in _STEPS:  # "the opening has moved": of whatever is planned
             nodes = [
@@ -321,12 +356,15 @@ class Resolver:
     def _only_one(self, claim: Claim, line: Line) -> str | None:
         """The value that holds, where the claim calls it only by its kind or by another name: "the Samsung"."""
         mention, live = claim.object, self.told.live[line]
-        kinds = claim.relation in ("works_at", "studies_at") or (claim.relation == "owns" and claim.scope)
-        if mention is None or len(live) != 1 or not kinds or claim.also:
+        kinds = claim.relation in ("works_at", "studies_at", "runs") or (claim.relation == "owns" and claim.scope)
+        several = len(live) > 1 and (claim.relation, claim.aspect) == ("works_at", Aspect.HOLDS)
+        if mention is None or not (len(live) == 1 or several) or not kinds or claim.also:
             return None
         sole = self._catalogue.entry(claim.relation).one_at_a_time(claim.scope)
         renamed = sole and claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "owns"
-        return next(iter(live)) if renamed or (not mention.name and claim.aspect is Aspect.HOLDS) else None
+        ends = claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "runs"
+        again = claim.aspect is Aspect.HOLDS and claim.relation != "runs"
+        return next(iter(live)) if renamed or (not mention.name and (ends or again)) else None
 
     def _object(self, claim: Claim, speaker: Node) -> str | None:
         if claim.object is None:

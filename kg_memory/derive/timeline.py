@@ -235,17 +235,33 @@ class _Sweep:
                     return place + offset
         return None
 
+    def _place_linked(self) -> None:
+        """Each stretch with no place goes beside one that has its place, whichever of the two has the link."""
+        held = [stint for stint in self._stints if not stint.negated]
+        told = [member for stint in held for member in stint.members if member.object == stint.object]
+        steps: list[tuple[str | None, str | None]] = [(one.object, one.before) for one in told if one.before]
+        steps += [(one.after, one.object) for one in told if one.after]
+        linked = {value for step in steps for value in step}
+        waiting = [stint for stint in held if stint.start is None and not stint.placed and stint.object in linked]
+        while waiting:
+            fixed = {stint.object: stint for stint in reversed(held) if stint not in waiting}
+            moves = (
+                (stint, fixed[other], offset)
+                for stint in waiting
+                for earlier, later in steps
+                for own, other, offset in ((earlier, later, 0), (later, earlier, 1))
+                if own == stint.object != other and other in fixed
+            )
+            stint, beside, offset = next(moves, (waiting[0], None, 0))
+            waiting.remove(stint)
+            if beside:
+                self._stints.remove(stint)
+                self._stints.insert(self._stints.index(beside) + offset, stint)
+                stint.placed = True
+
     def _follow_links(self) -> None:
         """Order what only a link orders, and let two linked stretches share the date that one of them has."""
-        for stint in list(self._stints):
-            link = next((member for member in stint.members if member.before or member.after), None)
-            if link is None or stint.negated or link.object != stint.object:
-                continue
-            if stint.start is None and not stint.placed:
-                self._stints.remove(stint)
-                place = self._linked_place(link)
-                self._stints.insert(place or 0, stint)
-                stint.placed = place is not None
+        self._place_linked()
         held = [stint for stint in self._stints if stint.state == "held" and not stint.negated]
         for earlier, later in pairwise(held):
             joined = any(m.before == later.object for m in earlier.members) or any(

@@ -77,6 +77,6 @@ def line_of(assertion: Assertion) -> Line:
 
 
 def _unit(figure: str) -> str:
-    """The sign before a number, or the letters joined to it."""
-    found = re.match(r"([^\w\s]?)[\d.,]+([a-z%]*)", figure.lower())
+    """The sign before a number, or the word after it."""
+    found = re.match(r"([^\w\s]?)[\d.,]+ ?([a-z%]*)", figure.lower())
     return found[1] or found[2] if found else ""
