@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
@@ -39,18 +39,29 @@ class Label:
     flags: frozenset[str]
     odds: dict[str, float]  # of each relation, whatever its scope
     presence: float  # how likely it is that these words are a value at all
-    mode_odds: float
+    modes: dict[str, float]  # the odds of each
     subject_odds: float
 
     @property
     def sureness(self) -> float:
-        return prod((self.presence, self.odds[self.relation], self.mode_odds, self.subject_odds))
+        return prod((self.presence, self.odds[self.relation], self.modes[self.mode], self.subject_odds))
 
 
 @dataclass(frozen=True)
 class Labelling:
     labels: list[Label]
     presence: dict[Span, float]  # of every word that was read
+    _text: str
+    _heads: list[Scores]
+
+    def of_words(self, span: Span, preferred: Callable[[str], bool]) -> Label | None:
+        """The label that the likeliest word in the span would have, however unlikely it is to have one."""
+        words = [(0, 0), *self.presence]
+        inside = [place for place, word in enumerate(words) if span[0] < word[1] and word[0] < span[1]]
+        if not inside:
+            return None
+        best = max(inside, key=lambda place: (preferred(self._text[slice(*words[place])]), self.presence[words[place]]))
+        return _label(self._text, words, [head[best] for head in self._heads], [best], self.presence[words[best]])
 
 
 def label_message(text: str, window: Span, hints: Sequence[Hint]) -> Labelling:
@@ -64,7 +75,7 @@ def label_message(text: str, window: Span, hints: Sequence[Hint]) -> Labelling:
         elif inside[place] > 0.3:
             runs.append([place])
     labels = [_label(text, words, [head[run].mean(0) for head in heads], run, inside[run].max()) for run in runs]
-    return Labelling(labels, dict(zip(words[1:], inside[1:].tolist(), strict=True)))
+    return Labelling(labels, dict(zip(words[1:], inside[1:].tolist(), strict=True)), text, heads)
 
 
 def label_question(text: str) -> Label:
@@ -94,7 +105,7 @@ def _label(text: str, words: list[Span], heads: list[Scores], run: list[int], pr
         frozenset(flag for flag, chance in zip(classes["flags"], flags, strict=True) if chance > 0.5),
         odds,
         float(presence),
-        float(modes.max()),
+        dict(zip(classes["modes"], modes.tolist(), strict=True)),
         max(no_subject, 1 - no_subject),
     )
 

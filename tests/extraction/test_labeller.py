@@ -57,11 +57,73 @@ def test_a_gist_keeps_the_words_that_make_it_another_question(chat, story, quest
         "Summarise this thread and give me a list of the useful information.",
         "I hate not being on the pitch.",
         "tar: cannot read /srv/pell/builds/atlas_3.7.tgz",
+        "melting point of gallium",
+        "Do you happen to know the address of the Oskel Planning Committee?",
+        "Could I still eat honey if I have gout?",
     ],
 )
 def test_the_labeller_takes_nothing_from_what_is_not_asserted(chat, text):
     chat.story(f"I work at Harbex. | {text}")
     assert chat.lines() == ["works_at Harbex"]
+
+
+@pytest.mark.parametrize(
+    ("story", "question", "values"),
+    [
+        (
+            "They sent me to Oskel first, then Tarnby, then Velmouth, and finally Pell, where I live.",
+            "Where did I live after Tarnby?",
+            ["Velmouth"],
+        ),
+        ("I lived in Oskel from 2011 to 2016, and in Tarnby ever since.", "When did I move to Tarnby?", ["2016"]),
+        ("I was born in Oskel. | I moved from Oskel to Tarnby in 2014.", "Where was I born?", ["Oskel"]),
+        ("Since 2021 I have worked at Salt and Sorrel.", "Where do I work?", ["Salt and Sorrel"]),
+        ("I study law. | swapped to history lol", "What do I study?", ["history"]),
+        ("I run a bookshop called Quire. | I closed the shop for good.", "Do I still run Quire?", ["no"]),
+        ("My son is Bram. His sister Orla is a vet.", "What does my daughter do?", ["vet"]),
+        ("I weigh 94 kilograms. | I am now 81 kilograms.", "How much do I weigh?", ["81"]),
+        ("My real employer, Oskel Council, has a form for it.", "Where do I work?", ["Oskel Council"]),
+        (
+            "I have worked at Harbex since 2019. | I moved to Oskel in 2021.",
+            "when i moved to oskel who was i working for",
+            ["Harbex"],
+        ),
+        ("I drive for Harbex.", "What car do I drive?", []),
+        (
+            "I graduated from Oskel University in 2012. | I made a mistake. I graduated in 2013, not 2012.",
+            "When did I graduate?",
+            ["2013"],
+        ),
+    ],
+)
+def test_the_labels_the_rules_and_the_graph_make_one_story(chat, story, question, values):
+    chat.story(story)
+    assert chat.ask(question).values == values
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("My passport arrived three days ago.", "Passport arrived."),
+        ("I keep thinking of the glazing workshop I attended last weekend.", "User attended glazing workshop."),
+        ("My landlord is slow to reply.", "User has a landlord."),
+    ],
+)
+def test_a_fact_is_a_sentence_that_says_who_did_what(chat, text, sentence):
+    chat.say(text)
+    assert sentence in [fact.text for fact in chat.facts()]
+
+
+def test_whoever_is_lived_with_keeps_their_role(chat):
+    chat.say("My mum moved in with us two months ago.")
+    assert chat.lines() == ["has_parent mother", "lives_with mother"]
+
+
+def test_a_part_is_played_until_the_speaker_steps_out_of_it(chat):
+    setting = "Let's role-play. I'll be a pilot."
+    turns = [setting, "I work at Quillon Air and I live in Oskel.", "Anyway, I live in Tarnby."]
+    chat.say([{"role": "user", "content": turn} for turn in turns])
+    assert chat.lines() == ["lives_in Tarnby"]
 
 
 def test_a_name_given_later_makes_no_second_person(chat):
@@ -91,7 +153,7 @@ def test_any_text_gives_spans_that_lie_within_it(text):
 
 def test_every_training_example_is_well_formed_and_none_is_a_story_above():
     parse = runpy.run_path(str(TRAINING / "labels.py"))["parse"]
-    lines = [line for path in TRAINING.glob("examples/messages*.txt") for line in path.read_text("utf-8").splitlines()]
+    lines = [line for path in TRAINING.glob("examples/*messages*.txt") for line in path.read_text("utf-8").splitlines()]
     texts = {parse(line).text for line in lines}
-    assert len(texts) > 20_000
+    assert len(texts) > 50_000
     assert texts.isdisjoint(story.split(" | ")[-1] for story, _, _ in STORIES[:8])

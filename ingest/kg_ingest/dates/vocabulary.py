@@ -141,8 +141,8 @@ HOLIDAYS: dict[str, tuple[int, ...]] = {
 }
 
 _TYPED = {
-    "yesterday": "yday yesterdy yest ystrdy",
-    "today": "2day tdy",
+    "yesterday": "yday yesterdy yest ystrdy ystdy ysterday",
+    "today": "2day tdy tday",
     "tonight": "tonite 2nite 2night",
     "tomorrow": "tmrw tmr tmw tmrow tomoz tomorow tommorow tommorrow 2moro 2morrow 2mrw",
     "year": "yr",

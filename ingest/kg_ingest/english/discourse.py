@@ -34,6 +34,7 @@ class Discourse:
         self._not_people: set[str] = set()  # names that spaCy takes for places, events or works
         self._in_message: set[Mention] = set()
         self.claims: list[Claim] = []
+        self.playing = 0  # how many more messages the speaker is taken to stay in a part
 
     def mention(self, phrase: Phrase, expected: str = "") -> Mention | None:
         """`expected` is the type that the relation gives its object. None for a pronoun that points nowhere."""

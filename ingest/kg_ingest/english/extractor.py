@@ -17,6 +17,7 @@ from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.idioms import normalise
 from kg_ingest.english.learned.passage import Passage
 from kg_ingest.english.learned.reading import read_again
+from kg_ingest.english.learned.weighing import Judge, by_weights
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.readers.attributes import read_attribute
 from kg_ingest.english.readers.corrections import adjust, read_bare_correction, settle_story
@@ -61,10 +62,11 @@ _ABOUT_MEMORY = re.compile(r"(?i)\b(my|me|i|that|this|everything)\b")
 
 
 class EnglishExtractor:
-    version = "english-1"
+    version = "english-2"
 
     def __init__(self, catalogue: Catalogue, pipeline: str | None = None, cache: Path | None = None) -> None:
         self._catalogue = catalogue
+        self.judge: Judge = by_weights
         self._phrasings, self._statements = Phrasings(catalogue), Statements(catalogue)
         verbs = {*self._phrasings.by_verb, *(phrase.split()[0] for name, listed in VERBS.items() for phrase in listed)}
         self._tagger = Tagger(pipeline or spacy_pipeline(cache), verbs | ACTIVITY_VERBS | {"call", "marry", "meet"})
@@ -119,7 +121,9 @@ class EnglishExtractor:
         passage, claims = self.by_rules(turn.text, turn.observed_at, discourse, requests)
         english = any(is_ordinary(word.lower) and word.lower.isalpha() for word in passage.words)
         if english and not is_reply and not is_pasted(turn.text):
-            claims = discourse.claims[told:] = read_again(claims, passage, discourse, self._catalogue, turn.observed_at)
+            claims = discourse.claims[told:] = read_again(
+                claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
+            )
         return settle_story(claims)
 
     def by_rules(
@@ -137,7 +141,7 @@ class EnglishExtractor:
                 found.append(sentence)
         self._tagger.tag(found)
         discourse.begin_message()
-        stance, told = Stance.of(text), len(discourse.claims)
+        stance, told = Stance.of(text, playing=discourse.playing > 0), len(discourse.claims)
         passage = Passage(text, [word for sentence in found for word in sentence], [])
         for sentence in found:
             clauses = frames(chunks(sentence))
@@ -150,6 +154,7 @@ class EnglishExtractor:
                 discourse.claims += new
             discourse.claims[first:] = side_by_side(share_dates(discourse.claims[first:]))
         passage.correcting = stance.correcting
+        discourse.playing = stance.turns_of_play(text, discourse.playing)
         return passage, discourse.claims[told:]
 
     def _clause(self, clause: Clause) -> list[Claim]:
@@ -202,6 +207,7 @@ def _is_english(sentence: list[Word]) -> bool:
         for word in plain
         if word not in CLASSES["foreign"]
     )
+    known += sum(bool(word.time and word.time.lead) for word in sentence)  # "since 2018"
     foreign = sum(word in CLASSES["foreign"] for word in plain)
     typed_small = sum(not word.text[:1].isupper() for word in sentence if word.lower[:1].isalpha())
     return not (foreign > known or (typed_small > 5 and known < 0.2 * typed_small))

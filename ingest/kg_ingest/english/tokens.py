@@ -135,7 +135,7 @@ def _plain_words(text: str, start: int, end: int) -> Iterator[Word]:
         elif (
             len(lower) > 3
             and lower.endswith("in")
-            and typed[1:].islower()
+            and (typed.islower() or (typed.istitle() and not text[: span[0]].rstrip()[-1:].isalpha()))
             and lower != "begin"
             and stem(lower + "g") in _VERB_STEMS
         ):

@@ -11,6 +11,7 @@ from kg_ingest.english.learned.passage import Passage
 from kg_ingest.labeller import Label, Span
 from kg_ingest.periods import wall
 
+_ACROSS = 0.85  # the sureness from which a date may stand in another sentence than its value
 _ASPECTS = {
     "is": Aspect.HOLDS,
     "began": Aspect.BEGAN,
@@ -33,11 +34,15 @@ def bounds(label: Label, passage: Passage, now: datetime) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for role in ("from", "to", "at") if aspect not in (Aspect.NEVER, Aspect.CANCELLED, Aspect.DENIED) else ():
         span = label.roles.get(role)
-        phrase = passage.time(span) if span and label.value and passage.in_one_sentence(span, label.value) else None
+        near = span and label.value and (label.sureness > _ACROSS or passage.in_one_sentence(span, label.value))
+        phrase = passage.time(span) if near else None
         tense: Tense = "future" if ahead or (role == "to" and aspect is Aspect.HOLDS) else "past"
         said = phrase and phrase.reading(tense)
         if not phrase or not said or phrase.role in ("before", "after"):
             continue
+        bare_date = phrase.role == "at" and not phrase.lead
+        if bare_date and label.mode in ("is", "was") and label.relation.startswith("has_"):
+            continue  # "yesterday I took my dog out" does not date the dog
         if phrase.role == "range" and role == "from" and span and _is_latter_half(span, phrase):
             fields.update(start=said.last)  # "in Leeds from 2010 to 2021, and in York ever since"
         elif phrase.role == "range":

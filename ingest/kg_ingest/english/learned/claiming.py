@@ -7,18 +7,22 @@ from datetime import datetime
 from functools import cached_property
 
 from kg_ingest.catalogue import Catalogue
-from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
+from kg_ingest.claims import SOMEONE, SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import ANYONE
 from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.learned.bounds import bounds
 from kg_ingest.english.learned.passage import Passage, overlap
+from kg_ingest.english.learned.story import POSSIBLE, Story
 from kg_ingest.english.learned.values import DATED, LINKS, OPEN, Values
 from kg_ingest.english.lexicon import role_of
 from kg_ingest.english.syntax.phrases import spelled
 from kg_ingest.labeller import Label, Span
 
+_THIRD_PERSON = frozenset({"he", "she", "him", "his", "her"})
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
 _SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
+_SWITCHING = ("switch", "swap", "change")
+_BY_PREDECESSOR = ("uses", "owns", "any", "likes", "favourite", "prefers", "drinks")
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
 
 
@@ -34,8 +38,13 @@ class Claimer:
     def _values(self) -> Values:
         return Values(self.passage, self.discourse, self.catalogue)
 
+    @cached_property
+    def story(self) -> Story:
+        return Story(self.passage, self.labels, self.catalogue)
+
     def claims(self, label: Label) -> list[Claim]:
         """The label's own claim, if sense can be made of it, and then any that follows from it."""
+        label = self.story.in_turn(label)
         assert label.value
         subject = self._subject(label)
         own = subject and self._values.fields(label, subject)
@@ -49,7 +58,7 @@ class Claimer:
             "relation": label.relation,
             "kind": entry.kind,
             "importance": entry.importance,
-            "confidence": round(0.45 + 0.4 * label.sureness, 1),
+            "confidence": 0.7,
             "also": "also" in label.flags,
             "correction": self._corrects(label),
             "cues": tuple(filter(None, [verb, self._values.kind_said(label)])),
@@ -59,7 +68,8 @@ class Claimer:
         }
         if label.relation in ("born_in", "comes_from"):
             fields.update(start=None, end=None, during=None)
-        if fields["subject"] is ANYONE or ("old" in label.roles and label.odds[label.relation] < _SETTLED):
+        unsettled = label.odds[label.relation] < _SETTLED and label.relation not in (*OPEN, *LINKS, "visit")
+        if fields["subject"] is ANYONE or unsettled or ("old" in label.roles and label.odds[label.relation] < _SETTLED):
             fields["guessed"] = True
         claim = self._linked(Claim.model_validate(fields), label)
         if claim.object and claim.object.text.lower() == claim.subject.text.lower():
@@ -82,26 +92,27 @@ class Claimer:
         if claim.object is None or claim.object.type == "date" or label.relation in OPEN:
             return claim
         links = {
-            name: self._like(label, span if role == "old" else self._nearest(label, span), claim.subject)
+            name: self._like(label, span if role == "old" else self.story.nearest(label, span), claim.subject)
             for role, name in (("old", "replaces"), ("before", "before"), ("after", "after"))
-            if (span := label.roles.get(role)) and not overlap(span, label.value)
+            if (span := label.roles.get(role))
+            and not overlap(span, label.value)
+            and not self.story.is_anothers(label, span)
         }
-        if label.relation in ("uses", "owns", "any") and not claim.scope and label.mode in ("began", "is"):
-            ended = [one for one in self.labels if one.mode == "ended" and one.relation in (label.relation, "any")]
+        loose = label.relation in _BY_PREDECESSOR and not claim.scope
+        if (loose or claim.guessed) and label.mode in ("began", "is"):
+            ended = [
+                one
+                for one in self.labels
+                if one.mode == "ended" and (one.relation == "any" or label.odds.get(one.relation, 0) > POSSIBLE)
+            ]
             links["near"] = self._values.mention(ended[-1].value) if ended else None
+        frame = self.passage.frame(label.value)
+        switched = frame and frame.verb in _SWITCHING and label.mode == "began" and "also" not in label.flags
+        if switched and not any(links.values()):
+            links["near"] = Mention()
         if "replaces" in links and not claim.correction and not self._values.is_particular(label.roles["old"]):
             links["near"] = links.pop("replaces")  # which counts only if the graph knows it
         return claim.model_copy(update=links)
-
-    def _nearest(self, label: Label, span: Span) -> Span:
-        """A story is told step by step, so a link leads no further than the next value on that side."""
-        assert label.value
-        low, high = sorted((label.value[0], span[0]))
-        steps = [
-            one.value for one in self.labels if one.value and one.relation == label.relation and one.sureness > 0.3
-        ]
-        between = [step for step in steps if low < step[0] < high and not overlap(step, span)]
-        return between[0 if span[0] == high else -1] if between else span
 
     def _like(self, label: Label, span: Span, subject: Mention) -> Mention | None:
         roles = {role: where for role, where in label.roles.items() if role != "k"}
@@ -112,7 +123,7 @@ class Claimer:
     def _span(self, label: Label) -> Span:
         """Its clause, unless that has other values, which must outlive this one's being forgotten."""
         assert label.value
-        frame, others = self.passage.frame(label.value), [one.value for one in self.labels if one is not label]
+        frame, others = self.passage.frame(label.value), [one.value for one in self.labels if one.value != label.value]
         if not frame or any(other and overlap(other, (frame.start, frame.end)) for other in others):
             return label.value
         return frame.start, max(frame.end, label.value[1])
@@ -140,9 +151,20 @@ class Claimer:
                 if known:
                     return known.model_copy(update={"definite": True})
         phrase = self.passage.phrase(span)
+        if phrase and label.relation in DATED and label.mode == "began" and self._only_points(label, span):
+            return ANYONE
         if phrase and label.relation in DATED and not phrase.pronoun and not phrase.is_name:
             return Mention(noun=spelled(phrase.words).lower(), definite=True)
-        return self._values.mention(span) or (ANYONE if label.relation in DATED or "fix" in label.flags else None)
+        vague = ANYONE if label.relation in DATED or "fix" in label.flags else None
+        return self._values.mention(span) or (SOMEONE if words[0].lower in _THIRD_PERSON else vague)
+
+    def _only_points(self, label: Label, subject: Span) -> bool:
+        """Whether a new date is for "it", or is given by the subject: "the venue is full, so it is now in June"."""
+        assert label.value
+        frame, doer = self.passage.frame(label.value), self.passage.frame(subject)
+        if not frame or not doer or not any(overlap(subject, (one.start, one.end)) for one in doer.subjects):
+            return False
+        return not doer.passive and any(phrase.pronoun in ("me", "us", "it", "them") for phrase in doer.direct)
 
 
 def _with_ceremony(claim: Claim, role: str) -> list[Claim]:

@@ -13,6 +13,7 @@ from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Span
 
+_LOOSE_ENDS = frozenset({"and", "or", "but", "the", "an", "my", "of", "with", "for", "at", "to"})
 _EMPTY = ("DT", "IN", "CC", "TO", "MD")
 
 
@@ -45,12 +46,23 @@ class Passage:
         between = min(one[1], other[1]), max(one[0], other[0])
         return not any(word.lower in (".", "?") and between[0] <= word.start < between[1] for word in self.words)
 
+    def sentence(self, span: Span) -> list[Word]:
+        stops = [word.start for word in self.words if word.lower in (".", "?")]
+        first = max((at for at in stops if at < span[0]), default=-1)
+        last = min((at for at in stops if at >= span[1]), default=len(self.text))
+        return [word for word in self.words if first < word.start <= last]
+
     def time(self, span: Span | None) -> TimePhrase | None:
         found = (word.time for word in self.words_in(span) if word.time)
         return next((time for time in found if time.has_date and time.role != "recurring"), None)
 
     def frame(self, span: Span) -> Frame | None:
         return next((frame for frame in reversed(self.frames) if frame.start <= span[0] < frame.end), None)
+
+    def is_plain(self, span: Span) -> bool:
+        """Whether these words are in a sentence's first clause, which has a subject and a verb with a meaning."""
+        frame = self.frame(span)
+        return bool(frame and frame.subjects and not frame.previous and frame.verb not in ("", "be", "have", "get"))
 
     def preposition(self, span: Span | None) -> str:
         """The one that leads to these words."""
@@ -64,9 +76,11 @@ class Passage:
         With `named`, words that the rules took for ordinary ones are a name, unless all of them are common.
         """
         words = self.words_in(span)
-        if all(word.tag in _EMPTY or not any(map(str.isalnum, word.text)) for word in words):
+        while words and (words[-1].lower in _LOOSE_ENDS or _is_mark(words[-1])):
+            words.pop()
+        if all(word.tag in _EMPTY or _is_mark(word) for word in words):
             return None
-        words = self._as_typed(words[1:] if words[0].tag == "DT" else words)
+        words = self._as_typed(words[1:] if words[0].tag == "DT" or _is_mark(words[0]) else words)
         if any(word.tag == "QUOTE" for word in words):
             return None
         around = next(
@@ -85,6 +99,12 @@ class Passage:
         determiner, owner = (around.determiner, around.owner) if around and (leads or not named) else ("", None)
         return Phrase(words, determiner, owner, start=words[0].start)
 
+    def whole_phrase(self, span: Span) -> Phrase | None:
+        """The rules' phrase where these words end one: "our first dance" for "dance"."""
+        exact = self.phrase(span, named=True)
+        ending = (one for one in self._phrases if exact and one.words and one.words[-1].end == exact.words[-1].end)
+        return next((one for one in ending if one.words[0].start <= span[0] and not one.pronoun), exact)
+
     def _as_typed(self, words: list[Word]) -> list[Word]:
         """The rules put plain verbs in the place of idioms. Within a value, that was a mistake."""
         found = []
@@ -102,3 +122,7 @@ class Passage:
         for phrase in found:
             found += [*phrase.members, *filter(None, (phrase.owner, phrase.alias))]
         return found
+
+
+def _is_mark(word: Word) -> bool:
+    return not any(map(str.isalnum, word.text))

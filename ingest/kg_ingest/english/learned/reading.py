@@ -11,20 +11,19 @@ from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.learned.claiming import Claimer
 from kg_ingest.english.learned.hints import hints
 from kg_ingest.english.learned.passage import Passage
-from kg_ingest.english.learned.weighing import Weighing
+from kg_ingest.english.learned.weighing import Judge, Weighing
 from kg_ingest.labeller import Span, label_message
 
 _WINDOW = 65  # the rules' words, which are fewer than the labeller's
 
 
 def read_again(
-    ruled: list[Claim], passage: Passage, discourse: Discourse, catalogue: Catalogue, now: datetime
+    ruled: list[Claim], passage: Passage, discourse: Discourse, catalogue: Catalogue, now: datetime, judge: Judge
 ) -> list[Claim]:
     hinted = hints(passage, ruled, catalogue)
     parts = [label_message(passage.text, window, hinted) for window in _windows(passage)]
     labels = [label for part in parts for label in part.labels]
-    presence = {word: chance for part in parts for word, chance in part.presence.items()}
-    claims = Weighing(ruled, presence, Claimer(passage, labels, discourse, catalogue, now)).claims()
+    claims = Weighing(ruled, parts, Claimer(passage, labels, discourse, catalogue, now), judge).claims()
     for claim in claims:
         if claim.object and claim.object.link and claim not in ruled:
             discourse.note(claim.object)

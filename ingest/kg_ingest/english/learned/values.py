@@ -9,7 +9,8 @@ from typing import Any
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import SPEAKER, Aspect, Mention
 from kg_ingest.english.clause import ANYONE
-from kg_ingest.english.discourse import Discourse
+from kg_ingest.english.discourse import FIRST_PERSON, Discourse
+from kg_ingest.english.learned.open_facts import under_own_verb
 from kg_ingest.english.learned.passage import Passage, overlap
 from kg_ingest.english.lexicon import (
     RARE,
@@ -27,6 +28,7 @@ from kg_ingest.english.mentions import proper
 from kg_ingest.english.readers.pastimes import habit_of
 from kg_ingest.english.readers.slots import YEARLY
 from kg_ingest.english.syntax.dictionary import inflect
+from kg_ingest.english.syntax.frames import Frame
 from kg_ingest.english.syntax.phrases import spelled
 from kg_ingest.labeller import Label, Span
 from kg_ingest.words import stem
@@ -43,6 +45,7 @@ LINKS = {
 }
 _UNIONS = {stem(word): "spouse" for word in ("marry", "wed", "wedding")}
 _UNIONS |= {stem(word): "fiance" for word in ("engaged", "proposed")}
+BESIDE_A_ROLE = ("lives_with",)  # whoever it is stays a sister or a friend
 _KIN = ("has_parent", "has_child", "has_sibling", "has_partner")
 _MONEY = ("rent", "salary", "price")
 _MEASURE = re.compile(r"[\d.]+[a-z]{2,}")  # "88kg", which is no money
@@ -61,7 +64,7 @@ class Values:
         """The object, and whatever else its relation calls for. None if no sense can be made of the label."""
         relation = label.relation
         if relation in OPEN:
-            return self._open(label)
+            return under_own_verb(label, self.passage, self.discourse, self.catalogue)
         if relation in DATED:
             return self._dated(label, subject)
         if "bare" in label.flags:
@@ -135,6 +138,8 @@ class Values:
             person = Mention(name=name, type="" if label.mode == "ended" else "person")
         if person is None or (unnamed and phrase.plural):
             return None
+        if label.relation in BESIDE_A_ROLE and role.link in (*_KIN, "has_relative", "has_friend"):
+            return {"object": person, "cues": ()}
         fields = {"relation": role.link, "object": person, "scope": role.scope, "label": role.name, "cues": ()}
         return {**fields, "guessed": True, "label": ""} if "old" in label.roles and not told else fields
 
@@ -160,7 +165,9 @@ class Values:
         if label.mode == "off":
             return {"subject": ANYONE, "relation": "", "object": subject} if subject.text else None
         time = self.passage.time(label.value)
-        said = time and time.role != "duration" and time.reading("past" if label.mode == "was" else "future")
+        frame = self.passage.frame(label.value) if label.value else None
+        done = label.mode == "is" and frame and frame.tense == "past" and frame.passive and not _is_booked(frame)
+        said = time and time.role != "duration" and time.reading("past" if done or label.mode == "was" else "future")
         if not said or label.mode in ("not", "never", "ended"):
             return None
         day = said.last if said.last and "old" in label.roles else said.first
@@ -211,7 +218,7 @@ class Values:
         expected = self.catalogue.entry(relation).type or ("place" if relation == "visit" else "")
         named = expected in (*_NAMED_TYPES, "person") or relation in ("uses", "owns", "any")
         phrase = self.passage.phrase(label.value, named=named)
-        if phrase is None or phrase.vague:
+        if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
         if relation == "works_as" and phrase.words[0].tag.startswith("VB") and not kind_of_member(phrase.head):
             doing = " ".join([inflect(phrase.words[0].lemma, "VBG"), *(word.text for word in phrase.words[1:])])
@@ -233,35 +240,17 @@ class Values:
             value = Mention(name=spelled(phrase.words), type="amount")
         purpose = noun if relation in ("uses", "prefers") and "old" not in label.roles else ""  # else the old one's
         fields = {"object": value, "scope": kind.scope if kind else purpose}
+        if relation == "has_condition" and phrase.words[-1].tag == "JJ":
+            return {**fields, "wording": ("is", "was")}
         if relation == "visit":
             wording = "is going to visit", "visited"
             return {**fields, "kind": "episodic", "wording": wording, "cues": ("trip", "go", "been", *noun.split())}
         return {**fields, "relation": "", "guessed": True} if relation == "any" else fields
 
-    def _open(self, label: Label) -> Fields | None:
-        """Kept under its own verb."""
-        bare = "bare" in label.flags
-        verbs = [word for word in self.passage.words_in(label.value if bare else label.roles.get("v")) if not word.time]
-        lemma, rest = (
-            (verbs[0].lemma or verbs[0].lower) if verbs else "have",
-            [word.lower for word in verbs[1:2] if word.tag in ("RP", "IN", "RB")],
-        )
-        lead = self.passage.preposition(label.value) if verbs and not bare and not rest else ""
-        rest += [lead] if lead else []
-        verb, past, present = (
-            " ".join([form, *rest]) for form in (lemma, inflect(lemma, "VBD"), inflect(lemma, "VBZ"))
-        )
-        value = Mention(name=past, type="none") if bare else self.mention(label.value)
-        if lemma in ("have", "take", "get") and rest:  # "had a great time at the park" is about the time
-            return None
-        if not value or not lemma.isalpha() or (bare and (label.relation == "other" or not verbs)):
-            return None
-        fields = {"relation": verb.replace(" ", "_"), "object": value, "cues": (lemma,), "importance": 0.4}
-        if fields["relation"] in self.catalogue:
-            return None
-        if label.relation == "other":
-            return {**fields, "wording": (present, past)}
-        return {**fields, "kind": "episodic", "wording": (f"is going to {verb}", past)}
+
+def _is_booked(frame: Frame | None) -> bool:
+    """ "It was booked for May" looks ahead, though its verb is past."""
+    return frame is not None and any(time.lead.startswith("for") for time in frame.phrases)
 
 
 def _branded(value: Mention, name: str, kind: Kind) -> Mention:

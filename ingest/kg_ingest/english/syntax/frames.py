@@ -52,7 +52,7 @@ class Frame:
     gapped: bool = False  # it borrows the verb of the frame before it
     asserted: bool = True
     made_up: bool = False  # fiction or a wish, so that not even what it takes for granted is true
-    reported: bool = False  # made up only in that it follows a verb of saying or wishing
+    reported: bool = False  # made up only in that it follows a verb of saying, wishing or supposing
     previous: Frame | None = None
     start: int = 0
     end: int = 0

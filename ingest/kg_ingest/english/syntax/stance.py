@@ -35,10 +35,16 @@ _FICTION = re.compile(
     r"|(summari[sz]e|rewrite|proofread|edit|paraphrase|reword|improve|continue|analy[sz]e)\b[^.]*:|in (my|the"
     r"|this) (story|novel|game|dream|campaign)|i (dreamt|dreamed)|had a dream)"
 )
+_SUPPOSING = ("suppose", "imagine", "say i", "say we", "humour me", "humor me")
 _NOTIONS = frozenset({"idea", "thought", "dream", "prospect", "possibility", "option", "notion", "fear", "chance"})
 _CASTING = re.compile(r"(?i)\byou(?: be|'ll be| play) (?:the|a|an|my)\b")
+_OWN_PART = re.compile(
+    r"(?i)\b(in character|role[- ]?play|pretend(ing)? (that )?i|i(['’]ll| will) (pretend|play|be) (a|an|the|to)\b)"
+)
+_TURNS_OF_PLAY = 2
 _REALITY = re.compile(
-    r"\b(really|in real life|in reality|out of character|for real|seriously|real life|actually|myself)\b"
+    r"\b(really|in reality|(out of|break\w*) character|for real|seriously|real life|actual(ly)?|myself|anyway|unrelated"
+    r"|(enough|end|stop|drop) (of )?(the |that |this )?(game|scene|act|role|pretend\w*)|back (to|on) (reality|earth))\b"
 )
 _JOKE = re.compile(
     r"\b(yeah sure|oh sure|yeah right|sure and i|just kidding|jk|only joking|i wish \.|in my dreams|as if \.)"
@@ -58,12 +64,19 @@ class Stance:
 
     fiction: bool = False
     asked: bool = False  # the fiction was a question, and ended with it
+    supposing: bool = False  # the fiction is a daydream, which may end at any sentence
     staged: bool = False  # the message gives the assistant a part, so all but its opening is play
     correcting: bool = False
 
     @classmethod
-    def of(cls, message: str) -> Stance:
-        return cls(staged=bool(_CASTING.search(message)))
+    def of(cls, message: str, *, playing: bool) -> Stance:
+        return cls(fiction=playing, staged=bool(_CASTING.search(message)))
+
+    def turns_of_play(self, message: str, left: int) -> int:
+        """Whoever takes a part keeps it for a few messages, unless they step out of it."""
+        if not self.fiction:
+            return 0
+        return _TURNS_OF_PLAY if _OWN_PART.search(message) else max(left - 1, 0)
 
     def judge(self, sentence: list[Word], frames: list[Frame]) -> None:
         text = " ".join(word.lower for word in sentence)
@@ -93,7 +106,8 @@ class Stance:
                 or joking
             )
             fiction = joking or frame.end > made_up_from
-            frame.reported = reported and not self.correcting and not fiction
+            supposed = self.supposing and made_up_from == 0 and not joking
+            frame.reported = supposed or (reported and not self.correcting and not fiction)
             frame.made_up = fiction or frame.reported
             frame.asserted = not unreal and (frame.asserted or not frame.gapped)
             if frame.previous and (
@@ -114,7 +128,7 @@ class Stance:
             return sentence[-1].end + 1
         # Quoted text is masked already, so a request that quotes its text leaves the rest of the message alone.
         self.fiction = not any(word.tag == "QUOTE" for word in sentence)
-        self.asked = sentence[-1].lower == "?"
+        self.asked, self.supposing = sentence[-1].lower == "?", found[0] in _SUPPOSING
         place = len(text[: found.start()].split())
         spoken = [word for word in sentence for _ in word.lower.split()]
         return spoken[min(place, len(spoken) - 1)].start if self.fiction else sentence[-1].end + 1
