@@ -336,6 +336,8 @@ class Resolver:
             told.sort(key=lambda old: (old.entry.observed_at, old.relation in DATED, bool(old.start)), reverse=True)
             ahead = [old.subject if old.relation in DATED else old.object for old in told]
             nodes = [self.registry.nodes[id_] for id_ in ahead if id_]
+        if not nodes and (plan := self.told.last_plan(speaker.id, _PLANS.get(claim.subject.noun, ""))) and plan.object:
+            nodes = [self.registry.nodes[plan.object]]
         if not nodes and claim.subject.noun in _STEPS:  # "the opening has moved": of whatever is planned
             nodes = [
                 self.registry.nodes[old.object] for old in reversed(self.told.recent) if old.planned and old.object
@@ -363,7 +365,8 @@ class Resolver:
         sole = self._catalogue.entry(claim.relation).one_at_a_time(claim.scope)
         renamed = sole and claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "owns"
         ends = claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "runs"
-        again = claim.aspect is Aspect.HOLDS and claim.relation != "runs"
+        named = self.registry.nodes[next(iter(live))].named or claim.relation == "owns"  # a library is no bookshop
+        again = claim.aspect is Aspect.HOLDS and claim.relation != "runs" and (named or mention.definite)
         return next(iter(live)) if renamed or (not mention.name and (ends or again)) else None
 
     def _object(self, claim: Claim, speaker: Node) -> str | None:

@@ -88,6 +88,13 @@ def test_the_labeller_takes_nothing_from_what_is_not_asserted(chat, text):
             "when i moved to oskel who was i working for",
             ["Harbex"],
         ),
+        (
+            "I will move to Oskel on 1 May 2026. I start a pottery course on 21 March 2026."
+            " | The move has been postponed to 15 June 2026.",
+            "When am I moving?",
+            ["2026-06-15"],
+        ),
+        ("I work in a library. | I work in a bookshop now.", "Where do I work?", ["bookshop"]),
         ("I drive for Harbex.", "What car do I drive?", []),
         (
             "I graduated from Oskel University in 2012. | I made a mistake. I graduated in 2013, not 2012.",
@@ -106,6 +113,7 @@ def test_the_labels_the_rules_and_the_graph_make_one_story(chat, story, question
     [
         ("My passport arrived three days ago.", "Passport arrived."),
         ("I keep thinking of the glazing workshop I attended last weekend.", "User attended glazing workshop."),
+        ("I'm a huge fan of Lord of the Flies!", "User likes Lord of the Flies."),
         ("My landlord is slow to reply.", "User has a landlord."),
     ],
 )

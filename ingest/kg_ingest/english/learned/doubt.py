@@ -58,7 +58,10 @@ def _only_asks(passage: Passage, value: Span) -> bool:
 
 def _only_says_when(label: Label, passage: Passage) -> bool:
     """ "Before the Kia" is no news of the Kia."""
-    preposition = passage.preposition(label.value)
+    frame = passage.frame(label.value) if label.value else None
+    preposition = passage.preposition(label.value) or (
+        "before" if frame and frame.opener == "before" and frame.tense == "past" else ""
+    )
     return preposition == "between" or (label.mode == "is" and preposition in ("before", "after", "until"))
 
 

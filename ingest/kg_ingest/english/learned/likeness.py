@@ -119,7 +119,11 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
         another = learned.subject.name and words_of(claim.subject).isdisjoint(words_of(learned.subject))
         taken += ["subject"] if another and not claim.subject.link else []
     cues = tuple(dict.fromkeys(claim.cues + learned.cues))
-    return claim.model_copy(update={name: getattr(learned, name) for name in taken} | {"cues": cues})
+    claim = claim.model_copy(update={name: getattr(learned, name) for name in taken} | {"cues": cues})
+    details = tuple(
+        one for one in claim.details if "object" not in taken or not set(stems(one[1])) <= words_of(claim.object)
+    )
+    return claim.model_copy(update={"details": details})
 
 
 def is_replaced(claim: Claim, claimer: Claimer) -> bool:

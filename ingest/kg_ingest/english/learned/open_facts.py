@@ -32,7 +32,11 @@ def under_own_verb(label: Label, passage: Passage, discourse: Discourse, catalog
     if joining is None or not (value or bare):
         return None
     lemma = (verbs[0].lemma or verbs[0].lower) if verbs else "have"
-    rest = list(dict.fromkeys([*(word.lower for word in verbs[1:2] if word.tag in (*_JOINING, "RB")), *joining]))
+    rest = list(
+        dict.fromkeys(
+            [*(word.lower for word in verbs[1:2] if word.tag in (("RP",) if bare else (*_JOINING, "RB"))), *joining]
+        )
+    )
     verb, past, present, participle = (
         " ".join([inflect(lemma, tag) if tag else lemma, *rest]) for tag in ("", "VBD", "VBZ", "VBN")
     )

@@ -27,7 +27,7 @@ from kg_ingest.english.lexicon import (
 from kg_ingest.english.mentions import proper
 from kg_ingest.english.readers.pastimes import habit_of
 from kg_ingest.english.readers.slots import YEARLY
-from kg_ingest.english.syntax.dictionary import inflect
+from kg_ingest.english.syntax.dictionary import inflect, is_ordinary
 from kg_ingest.english.syntax.frames import Frame
 from kg_ingest.english.syntax.phrases import spelled
 from kg_ingest.labeller import Label, Span
@@ -213,11 +213,22 @@ class Values:
             return vague if known or label.mode == "began" else None
         return {"object": value, "scope": scope, "guessed": "old" in label.roles}
 
+    def _with_its_noun(self, label: Label) -> Span | None:
+        """A common word that only describes the noun after it is no value by itself: "gaming" in "gaming PC"."""
+        noun, words = label.roles.get("k"), self.passage.words_in(label.value)
+        follows = noun and label.value and self.passage.text[label.value[1] : noun[0]] == " "
+        common = words and words[-1].text.islower() and is_ordinary(words[-1].lower)
+        return (
+            (label.value[0], noun[1])
+            if noun and label.value and follows and common and label.relation == "owns"
+            else label.value
+        )
+
     def _thing(self, label: Label, subject: Mention) -> Fields | None:
         relation, noun = label.relation, self.kind_said(label)
         expected = self.catalogue.entry(relation).type or ("place" if relation == "visit" else "")
         named = expected in (*_NAMED_TYPES, "person") or relation in ("uses", "owns", "any")
-        phrase = self.passage.phrase(label.value, named=named)
+        phrase = self.passage.phrase(self._with_its_noun(label), named=named)
         if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
         if relation == "works_as" and phrase.words[0].tag.startswith("VB") and not kind_of_member(phrase.head):

@@ -127,7 +127,7 @@ class Weighing:
         rivals = [n for n, claim in same.items() if claim.kind != "episodic" or claim.subject != own.subject]
         found = self.judge("label", signs.of_label(label, own, [same[n] for n in rivals], claimer), own)
         least = _RECITED if label.mode in ("is", "began") else _TAKEN
-        if found <= max([least, *(self._to_overrule(n) for n in rivals)]):
+        if found <= max([least, *(self._to_overrule(n, label) for n in rivals)]):
             return []
         for n, claim in same.items():
             if n in rivals or is_its_beginning(claim, own):
@@ -143,11 +143,12 @@ class Weighing:
         }
         return [own.model_copy(update=changed), *learned[1:]]
 
-    def _to_overrule(self, place: int) -> float:
+    def _to_overrule(self, place: int, label: Label) -> float:
         """The rules are seldom wrong about a plain or short sentence that fits a phrasing of the catalogue."""
         claim = self.ruled[place]
         passage, listed = self.claimer.passage, claim.relation in self.claimer.catalogue
-        plain = (claim.span and passage.is_plain(claim.span)) or (len(passage.words) <= _NOTE and not claim.guessed)
+        short = len(passage.words) <= _NOTE and not claim.guessed and claim.relation != label.relation
+        plain = short or (claim.span and passage.is_plain(claim.span))
         return max(self._chances[place], _CERTAIN if listed and plain else 0)
 
     def _complete(self, place: int, learned: Claim, same: dict[int, Claim], *, sure: bool) -> None:
