@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=HERE / "examples")
     parser.add_argument("--out", type=Path, default=HERE.parent / "ingest/kg_ingest/data/labeller.onnx")
     parser.add_argument("--base", default="intfloat/e5-small-v2")
-    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=17_000)
     parser.add_argument("--rate", type=float, default=2e-4)
     parser.add_argument("--workers", type=int, default=2, help="processes, each on one core")
     options = parser.parse_args()
