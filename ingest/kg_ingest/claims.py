@@ -69,6 +69,7 @@ class Claim(BaseModel, frozen=True):
     last_day: bool = False  # `end` is the last day on which it held, not the day of the change
     during: Period | None = None  # it held at this time
     planned: bool = False
+    shift: tuple[int, Literal["day", "month"]] | None = None  # the date that its subject has moves by so many
 
     also: bool = False  # closes nothing, even on a one-at-a-time timeline
     instead: bool = False  # closes the rest of its timeline, even where many values may hold

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
+from itertools import pairwise
 from math import prod
 
 import numpy as np
@@ -111,8 +112,9 @@ def _label(text: str, words: list[Span], heads: list[Scores], run: list[int], pr
 
 
 def _span(text: str, words: list[Span], first: Scores, last: Scores) -> Span:
-    """The likeliest few words that no comma or the like runs through."""
-    part = np.cumsum([text[start:end] in _BREAKS for start, end in words[1:]])
+    """The likeliest few words that no comma or the like runs through. The stop in "Dr. Rao" is none."""
+    stops = [text[start : end + 1] == ". " and start - before > 4 for (before, _), (start, end) in pairwise(words)]
+    part = np.cumsum([stop or text[start:end] in _BREAKS for stop, (start, end) in zip(stops, words[1:], strict=True)])
     chances = np.tril(np.triu(np.outer(first[1:], last[1:]) * (part[:, None] == part)), _LONGEST_ROLE - 1)
     opens, closes = np.unravel_index(chances.argmax(), chances.shape)
     return words[opens + 1][0], words[closes + 1][1]

@@ -145,6 +145,8 @@ _TYPED = {
     "today": "2day tdy tday",
     "tonight": "tonite 2nite 2night",
     "tomorrow": "tmrw tmr tmw tmrow tomoz tomorow tommorow tommorrow 2moro 2morrow 2mrw",
+    "morning": "mornin",
+    "evening": "evenin",
     "year": "yr",
     "years": "yrs",
     "month": "mth mnth mo",

@@ -8,6 +8,7 @@ from kg_ingest.english.lexicon import (
     CLASSES,
     RARE,
     ROLES,
+    SEXES,
     Role,
     kind_named,
     kind_of,
@@ -18,7 +19,6 @@ from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.tokens import Word
 
 FIRST_PERSON = frozenset({"i", "me", "my", "myself", "we", "us", "our", "ourselves", "mine", "ours"})
-_SEX = {**dict.fromkeys(("he", "him", "his", "himself"), "m"), **dict.fromkeys(("she", "her", "hers", "herself"), "f")}
 _PROPER_TYPES = frozenset({"person", "pet", "place", "organization", "project", "team"})
 _ENTITY_TYPES = {"school": "organization", "business": "organization", "club": "organization"}
 _REMEMBERED = 12
@@ -106,7 +106,7 @@ class Discourse:
     def _pronoun(self, word: str) -> Mention | None:
         if word in FIRST_PERSON:
             return SPEAKER
-        if sex := _SEX.get(word):
+        if sex := SEXES.get(word):
             beings = [known for known in reversed(self._recent) if known.type in ("person", "pet")]
             beings += [
                 known

@@ -20,7 +20,7 @@ from kg_ingest.english.learned.reading import read_again
 from kg_ingest.english.learned.weighing import Judge, by_weights
 from kg_ingest.english.lexicon import CLASSES, VERBS
 from kg_ingest.english.readers.attributes import read_attribute
-from kg_ingest.english.readers.corrections import adjust, read_bare_correction, settle_story
+from kg_ingest.english.readers.corrections import adjust, read_bare_correction
 from kg_ingest.english.readers.ellipsis import (
     read_bare_name,
     read_date_alone,
@@ -37,11 +37,13 @@ from kg_ingest.english.readers.open_clauses import read_open
 from kg_ingest.english.readers.pastimes import ACTIVITY_VERBS, read_liking, read_pastime
 from kg_ingest.english.readers.phrasings import Phrasings
 from kg_ingest.english.readers.presupposed import read_presupposed
+from kg_ingest.english.readers.shifts import read_shift
 from kg_ingest.english.readers.statements import Statements
 from kg_ingest.english.readers.switches import read_handover, read_switch
 from kg_ingest.english.readers.traits import read_trait
 from kg_ingest.english.readers.worth import vet
 from kg_ingest.english.replies import restate
+from kg_ingest.english.settling import settle_story
 from kg_ingest.english.syntax.chunking import chunks
 from kg_ingest.english.syntax.clauses import frames
 from kg_ingest.english.syntax.dictionary import is_ordinary
@@ -72,6 +74,7 @@ class EnglishExtractor:
         self._tagger = Tagger(pipeline or spacy_pipeline(cache), verbs | ACTIVITY_VERBS | {"call", "marry", "meet"})
         # The first reader that makes something of a clause has it.
         self._readers: list[Callable[[Clause], list[Claim]]] = [
+            read_shift,
             read_bare_correction,
             read_life_event,
             read_date_alone,
@@ -124,7 +127,7 @@ class EnglishExtractor:
             claims = discourse.claims[told:] = read_again(
                 claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
             )
-        return settle_story(claims)
+        return settle_story(claims, turn.text)
 
     def by_rules(
         self, text: str, now: datetime, discourse: Discourse, requests: list[str]
@@ -142,7 +145,7 @@ class EnglishExtractor:
         self._tagger.tag(found)
         discourse.begin_message()
         stance, told = Stance.of(text, playing=discourse.playing > 0), len(discourse.claims)
-        passage = Passage(text, [word for sentence in found for word in sentence], [])
+        passage = Passage(text, [word for sentence in found for word in sentence], [], now)
         for sentence in found:
             clauses = frames(chunks(sentence))
             passage.frames += clauses

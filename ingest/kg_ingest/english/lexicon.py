@@ -56,6 +56,7 @@ CLASSES = {name: frozenset(items(listing)) for name, listing in _english["classe
 VERBS = {name: frozenset(items(listing)) for name, listing in _english["verbs"].items()}
 IRREGULAR = {pair.split()[0]: pair.split()[1] for pair in items(_english["irregular"]["forms"])}
 ACCOUNTS = frozenset({"account", "plan", "subscription", "membership", "card", "contract", "order"})
+SEXES = {**dict.fromkeys(("he", "him", "his", "himself"), "m"), **dict.fromkeys(("she", "her", "hers", "herself"), "f")}
 DERIVED_ROLES: dict[str, list[str]] = _roles["derived"]
 NUMBERS = {
     word: value

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from kg_ingest.claims import Aspect
 from kg_ingest.dates import Tense, TimePhrase
 from kg_ingest.english.learned.passage import Passage
+from kg_ingest.english.syntax.frames import Frame
 from kg_ingest.labeller import Label, Span
 from kg_ingest.periods import wall
 
 _ACROSS = 0.85  # the sureness from which a date may stand in another sentence than its value
+_LATELY = timedelta(weeks=6)
+_GOING = ("go", "move", "change", "switch", "join", "get", "buy", "come")
 _ASPECTS = {
     "is": Aspect.HOLDS,
     "began": Aspect.BEGAN,
@@ -29,6 +32,12 @@ def _is_latter_half(span: Span, phrase: TimePhrase) -> bool:
     return span[1] == phrase.end and span[0] > phrase.start + len(phrase.lead) + 1
 
 
+def _has_just_happened(phrase: TimePhrase, frame: Frame | None, now: datetime) -> bool:
+    """A date that is told in the past tense, and lies a few weeks back, is not that of next year."""
+    past = frame is not None and frame.tense == "past" and phrase.lead != "for" and not phrase.has_year
+    return bool(past and phrase.past and timedelta(0) < wall(now) - phrase.past.first.start < _LATELY)
+
+
 def bounds(label: Label, passage: Passage, now: datetime) -> dict[str, Any]:
     aspect, ahead = _ASPECTS.get(label.mode, Aspect.HOLDS), label.mode.startswith("plan")
     fields: dict[str, Any] = {}
@@ -40,6 +49,8 @@ def bounds(label: Label, passage: Passage, now: datetime) -> dict[str, Any]:
         said = phrase and phrase.reading(tense)
         if not phrase or not said or phrase.role in ("before", "after"):
             continue
+        if ahead and span and _has_just_happened(phrase, passage.frame(span), now):
+            said, ahead = phrase.past or said, False
         bare_date = phrase.role == "at" and not phrase.lead
         if bare_date and label.mode in ("is", "was") and label.relation.startswith("has_"):
             continue  # "yesterday I took my dog out" does not date the dog
@@ -62,6 +73,9 @@ def bounds(label: Label, passage: Passage, now: datetime) -> dict[str, Any]:
         del fields["start" if aspect is Aspect.ENDED else "end"]
     if (aspect is Aspect.FORMER and fields) or (aspect is Aspect.ENDED and "start" in fields):
         aspect = Aspect.HELD
+    frame = passage.frame(label.value) if label.value else None
+    if aspect is Aspect.HOLDS and "after" in label.roles and frame and frame.tense == "past" and frame.verb in _GOING:
+        aspect = Aspect.BEGAN  # "and went from there to Leeds" need not be the last step
     bound = fields.get("start") or fields.get("end")
     planned = (bound.start > wall(now) or (ahead and bound.end > wall(now))) if bound else ahead
     return {**fields, "aspect": aspect, "planned": planned and aspect in (Aspect.BEGAN, Aspect.ENDED)}

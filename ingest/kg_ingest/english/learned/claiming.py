@@ -21,6 +21,7 @@ from kg_ingest.labeller import Label, Span
 _THIRD_PERSON = frozenset({"he", "she", "him", "his", "her"})
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
 _SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
+_VISITING = ("come", "arrive", "visit", "fly", "land")
 _SWITCHING = ("switch", "swap", "change")
 _BY_PREDECESSOR = ("uses", "owns", "any", "likes", "favourite", "prefers", "drinks")
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
@@ -111,7 +112,8 @@ class Claimer:
         if switched and not any(links.values()):
             links["near"] = Mention()
         if "replaces" in links and not claim.correction and not self._values.is_particular(label.roles["old"]):
-            links["near"] = links.pop("replaces")  # which counts only if the graph knows it
+            old = links.pop("replaces")  # which counts only if the graph knows it
+            links["near"] = Mention() if self._values.is_any_of(label, label.roles["old"]) else old
         return claim.model_copy(update=links)
 
     def _like(self, label: Label, span: Span, subject: Mention) -> Mention | None:
@@ -138,11 +140,22 @@ class Claimer:
         words = self.passage.words_in(span)
         if not any(word.name or word.tag.startswith(("NN", "PRP")) for word in words):
             return ANYONE if label.relation in DATED else None
+        frame = self.passage.frame(span)
+        if (
+            label.relation in DATED
+            and frame
+            and frame.verb in _VISITING
+            and (words[-1].name or role_of(words[-1].lower))
+        ):
+            return Mention(noun=f"visit from {spelled(words)}", type="occasion", definite=True)
         if label.relation in DATED and (role := role_of(words[-1].lower)) and role.link != "has_contact":
-            return ANYONE
+            return ANYONE if label.mode == "began" else None
         namesakes = [one for one in self.labels if one.relation in LINKS and self._same_words(one.value, span)]
-        if len({one.relation for one in namesakes}) > 1:  # which Daniel? The rules are better at that
-            return None
+        if len({one.relation for one in namesakes}) > 1:  # which Daniel? The one who was named last
+            earlier = [one for one in namesakes if one.value and label.value and one.value < label.value]
+            if not earlier or "k" not in earlier[-1].roles or not earlier[-1].value:
+                return None
+            span = earlier[-1].value
         for other in self.labels if label.relation not in DATED else ():  # "my sister Ana" is more than "Ana"
             if other.value and overlap(other.value, span) and other.relation in (*LINKS, "has_pet"):
                 owner = other.roles.get("s")
@@ -155,6 +168,10 @@ class Claimer:
             return ANYONE
         if phrase and label.relation in DATED and not phrase.pronoun and not phrase.is_name:
             return Mention(noun=spelled(phrase.words).lower(), definite=True)
+        if phrase and phrase.owner and label.relation in DATED and not phrase.pronoun:
+            return self.discourse.mention(replace(phrase, owner=None, determiner="the"))
+        if label.relation == "attribute" and label.scope and phrase and phrase.pronoun == "it":
+            return SPEAKER  # "the landlord put it up"
         vague = ANYONE if label.relation in DATED or "fix" in label.flags else None
         return self._values.mention(span) or (SOMEONE if words[0].lower in _THIRD_PERSON else vague)
 
@@ -169,7 +186,6 @@ class Claimer:
 
 def _with_ceremony(claim: Claim, role: str) -> list[Claim]:
     """A wedding or an engagement is an event. It says who the partner is, but not since when."""
-    assert claim.object
     verb, noun = ("marry", "wedding") if role == "spouse" else ("engage", "engagement")
     owner = None if claim.subject.speaker else claim.subject
     event = {
@@ -177,7 +193,7 @@ def _with_ceremony(claim: Claim, role: str) -> list[Claim]:
         "object": Mention(noun=noun, type="occasion", owner=owner, definite=True),
         "kind": "episodic",
         "wording": ("is having", "had"),
-        "details": (("to", claim.object.name),) if claim.object.name else (),
+        "details": (("to", claim.object.name),) if claim.object and claim.object.name else (),
         "label": "",
         "cues": (verb,),
         "replaces": None,

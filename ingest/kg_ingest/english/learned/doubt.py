@@ -16,7 +16,7 @@ from kg_ingest.english.readers.instructions import is_one_off
 from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label, Span
 
-_SURE, _CERTAIN = 0.8, 0.9
+_FAIRLY_SURE, _SURE, _CERTAIN = 0.75, 0.8, 0.9
 _PATH = re.compile(r"\w/\w+/\w")
 _CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/")
 
@@ -28,14 +28,14 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     owned = (phrase := passage.phrase(label.value)) and phrase.owner
     affirms = label.mode in ("is", "began") or label.relation == "dislikes"
     return bool(
-        (frame and frame.made_up and not (frame.reported and label.sureness > _CERTAIN))
+        (frame and frame.made_up and not (frame.reported and label.sureness > _FAIRLY_SURE))
         or _only_says_when(label, passage)
         or (label.sureness < _SURE and _is_no_name(label, claim, passage))
         or (frame and frame.opener in ("if", "unless") and not frame.asserted and label.mode == "is" and not owned)
         or (claim.subject.speaker and not own and _only_asks(passage, label.value))
         or (claim.object and not any(map(str.isalnum, claim.object.text)))
         or (affirms and _is_negated(passage.words, label.value[0]))
-        or (label.relation == "named" and label.sureness < _CERTAIN)  # a new name changes every fact
+        or (claim.relation == "named" and label.sureness < _CERTAIN)  # a new name changes every fact
         or _CODE.search(f"{claim.subject.text} {claim.scope} {claim.object.text if claim.object else ''}")
         or (not own and any(_PATH.search(word.text) for word in sentence))  # a line of a program's output
         or (is_one_off(passage.text) and (label.relation == "instruction" or (not own and _is_task(sentence))))
@@ -53,6 +53,8 @@ def _only_asks(passage: Passage, value: Span) -> bool:
     """Whether the value is in a question, or in a message that is all questions."""
     frame, stops = passage.frame(value), [word for word in passage.words if word.lower in (".", "?")]
     questions = all(stop.lower == "?" for stop in stops) or passage.words[0].lower in ("what", "how", "why")
+    if frame and frame.asserted and frame.verb and not frame.subjects and not frame.imperative:
+        return False  # "paying for Netflix, worth it?"
     return bool(frame and frame.question) or (questions and not any(w.lower in FIRST_PERSON for w in passage.words))
 
 

@@ -11,16 +11,16 @@ from kg_ingest.english.lexicon import role_of
 from kg_ingest.labeller import Label
 from kg_ingest.words import stems
 
-_PRESENT = (Aspect.HOLDS, Aspect.BEGAN)
-_POSITIVE = (*_PRESENT, Aspect.HELD)
+PRESENT = (Aspect.HOLDS, Aspect.BEGAN)
+_POSITIVE = (*PRESENT, Aspect.HELD)
 _ALIKE = (
-    _PRESENT,
+    PRESENT,
     (Aspect.HELD, Aspect.FORMER),
     (Aspect.DENIED, Aspect.NEVER, Aspect.CANCELLED),
     (Aspect.ENDED, Aspect.DENIED),
 )
 LIFE_EVENTS = ("meet", "marry", "engage", "bear", "die", "graduate", "retire")
-_TIMES = ("aspect", "start", "end", "during", "last_day", "planned")
+TIMES = ("aspect", "start", "end", "during", "last_day", "planned")
 
 
 def has_value(claim: Claim, label: Label, claimer: Claimer) -> bool:
@@ -63,7 +63,7 @@ def agrees(claim: Claim, learned: Claim, label: Label, catalogue: Catalogue) -> 
         or claim.relation in (learned.relation, "")
         or {claim.relation, learned.relation} <= set(DATED)
         or ({claim.relation, learned.relation} <= LINKS.keys() and not is_role_in(claim, learned))
-        or (claim.guessed and claim.aspect not in _PRESENT)
+        or (claim.guessed and claim.aspect not in PRESENT)
     )
     way = claim.aspect is learned.aspect or any({claim.aspect, learned.aspect} <= set(ways) for ways in _ALIKE)
     way = way or (
@@ -96,15 +96,15 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     taken = [name for name in ("replaces", "correction") if not getattr(claim, name)]
     ours, theirs = (bool(one.start) + bool(one.end) + bool(one.during) / 2 for one in (claim, learned))
     if theirs and (not ours or (sure and (theirs > ours or claim.planned != learned.planned))):
-        taken += _TIMES
+        taken += TIMES
     elif sure and claim.aspect is Aspect.HELD and learned.aspect is Aspect.HOLDS and claim.start and not claim.end:
         taken += ["aspect"]  # "had it since May"
     if not (claim.before or claim.after):
         taken += ["before", "after"]
-    if learned.relation and not claim.relation and claim.aspect in _PRESENT:
+    if learned.relation and not claim.relation and claim.aspect in PRESENT:
         taken += ["subject", "relation", "scope", "object", "label"]
-    elif claim.relation == learned.relation and learned.scope and not claim.scope:
-        taken += ["scope", "object"]
+    elif claim.relation == learned.relation and not claim.scope and (learned.scope or _is_free_rule(claim, learned)):
+        taken += ["scope", "object", "near", "wording"] if claim.kind == "procedural" else ["scope", "object"]
     elif sure and claim.relation == learned.relation == "attribute" and learned.scope.endswith(f" {claim.scope}"):
         taken += ["scope"]
     elif claim.object and claim.object.link and not claim.object.name and learned.object and learned.object.link:
@@ -116,8 +116,6 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     elif sure and claim.relation == learned.relation and claim.relation not in ("", "instruction", *DATED):
         taken += ["object"] if words_of(claim.object) < words_of(learned.object) else []
         taken += ["near"] if not (claim.near or claim.instead) else []
-        another = learned.subject.name and words_of(claim.subject).isdisjoint(words_of(learned.subject))
-        taken += ["subject"] if another and not claim.subject.link else []
     cues = tuple(dict.fromkeys(claim.cues + learned.cues))
     claim = claim.model_copy(update={name: getattr(learned, name) for name in taken} | {"cues": cues})
     details = tuple(
@@ -126,12 +124,32 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     return claim.model_copy(update={"details": details})
 
 
+def _is_free_rule(claim: Claim, learned: Claim) -> bool:
+    """Whether the rules have kept a whole request, where the label has the one value that takes another's place."""
+    return claim.kind == "procedural" and bool(learned.replaces or learned.near)
+
+
+def is_its_kind(claim: Claim, learned: Claim, label: Label, claimer: Claimer) -> bool:
+    """Whether the rules have taken the noun for a second value: "got my first car! A Datsun"."""
+    noun = set(stems(claimer.passage.said(label.roles.get("k"))))
+    same = (claim.subject, claim.relation, claim.aspect) == (learned.subject, learned.relation, learned.aspect)
+    bare = claim.object and not (claim.object.name or claim.object.link) and not (claim.start and not learned.start)
+    return bool(same and bare and learned.object and learned.object.name and noun and noun <= words_of(claim.object))
+
+
+def is_its_predecessor(claim: Claim, learned: Claim) -> bool:
+    """Whether the rules' claim is only their guess at the end of what the label replaces: "dumped Cox for Zen"."""
+    old = words_of(learned.replaces)
+    amiss = claim.relation not in ("", learned.relation) or old < words_of(claim.object)
+    return claim.aspect is Aspect.ENDED and not claim.end and bool(old) and old <= words_of(claim.object) and amiss
+
+
 def is_replaced(claim: Claim, claimer: Claimer) -> bool:
     """Whether the rules have as present what a label says has just made way for something else."""
     gone = (
         claimer.passage.said(label.roles.get("old")) for label in claimer.labels if label.relation == claim.relation
     )
-    return claim.aspect in _PRESENT and any(words_of(claim.object) & set(stems(old)) for old in gone)
+    return claim.aspect in PRESENT and any(words_of(claim.object) & set(stems(old)) for old in gone)
 
 
 def is_role_in(claim: Claim, learned: Claim) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -9,29 +10,48 @@ from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Mention
 from kg_ingest.english.discourse import FIRST_PERSON, Discourse
 from kg_ingest.english.learned.passage import Passage, overlap
+from kg_ingest.english.lexicon import IRREGULAR, role_of
 from kg_ingest.english.syntax.dictionary import inflect, is_ordinary
 from kg_ingest.english.syntax.frames import Frame
+from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label, Span
 
 _JOINING = ("RP", "IN", "TO")
+_POSSESSIVES = ("his", "her", "their", "its")
 
 
-def under_own_verb(label: Label, passage: Passage, discourse: Discourse, catalogue: Catalogue) -> dict[str, Any] | None:
+def owned_by(subject: Mention, phrase: Phrase, discourse: Discourse, expected: str = "") -> Mention | None:
+    """The phrase's mention. In a fact's value, "his" and "her" are its subject's, and "their" is nobody's."""
+    if (
+        not phrase.owner
+        or phrase.owner.pronoun not in _POSSESSIVES
+        or (role_of(phrase.head) and expected != "occupation")
+    ):
+        return discourse.mention(phrase, expected)
+    value = discourse.mention(replace(phrase, owner=None, determiner="the"), expected)
+    own = value and subject.text and not value.name and expected in ("", "vehicle", "device", "organization")
+    return value.model_copy(update={"owner": subject}) if value and own else value
+
+
+def under_own_verb(
+    label: Label, subject: Mention, passage: Passage, discourse: Discourse, catalogue: Catalogue
+) -> dict[str, Any] | None:
     """The fields of its claim. None where the words would not make a sentence."""
     assert label.value
     bare, frame = "bare" in label.flags, passage.frame(label.value)
     verbs = _verbs(label, passage)
-    if (not verbs and (bare or label.relation == "other")) or (bare and label.relation == "other"):
+    got = label.mode in ("began", "ended") and label.roles.keys() & {"from", "to"}  # "braces since May"
+    if (bare and (not verbs or label.relation == "other")) or (label.relation == "other" and not (verbs or got)):
         return None
     if frame and not bare and "s" not in label.roles and not _is_the_speakers(frame, label.value, bool(verbs)):
         return None
     phrase = None if bare else passage.whole_phrase(label.value)
     joining = [] if bare or not verbs or not phrase else _joining(passage, verbs[0], (phrase.start, phrase.end))
-    value = discourse.mention(phrase) if phrase and not phrase.vague else None
+    value = owned_by(subject, phrase, discourse) if phrase and not phrase.vague else None
     if joining is None or not (value or bare):
         return None
-    lemma = (verbs[0].lemma or verbs[0].lower) if verbs else "have"
+    lemma = IRREGULAR.get(verbs[0].lower, verbs[0].lemma or verbs[0].lower) if verbs else "have"
     rest = list(
         dict.fromkeys(
             [*(word.lower for word in verbs[1:2] if word.tag in (("RP",) if bare else (*_JOINING, "RB"))), *joining]
@@ -56,7 +76,7 @@ def under_own_verb(label: Label, passage: Passage, discourse: Discourse, catalog
 def _is_the_speakers(frame: Frame, value: Span, has_verb: bool) -> bool:
     """Whether the clause tells what the speaker did or had, or what the value did."""
     if any(overlap(value, (one.start, one.end)) for one in frame.subjects):
-        return has_verb
+        return has_verb or frame.verb == "be"  # "the flood was in 2017"
     another = frame.subjects and not any(one.pronoun in FIRST_PERSON | {"they", "it"} for one in frame.subjects)
     had = not frame.verb or any(overlap(value, (one.start, one.end)) for one in frame.direct)
     return (has_verb or had) and not (another and has_verb and frame.direct and not frame.direct[0].owner)
@@ -79,4 +99,5 @@ def _joining(passage: Passage, verb: Word, value: Span) -> list[str] | None:
     """The small words that lead from the verb to the value. None if another phrase stands between them."""
     between = [word for word in passage.words if verb.end <= word.start < value[0] and not word.time]
     leading = [word.lower for word in takewhile(lambda word: word.tag in _JOINING, between)]
-    return None if any(word.tag.startswith(("NN", "VB", "IN")) for word in between[len(leading) :]) else leading[:2]
+    rest = [] if between and between[-1].lower in ("and", ",") else between[len(leading) :]  # one of a list
+    return None if any(word.tag.startswith(("NN", "VB", "IN")) for word in rest) else leading[:2]

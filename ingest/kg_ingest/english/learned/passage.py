@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 
-from kg_ingest.dates import TimePhrase
+from kg_ingest.dates import TimePhrase, find_times
 from kg_ingest.english.lexicon import CLASSES, kind_named, role_of
 from kg_ingest.english.syntax.dictionary import is_ordinary
 from kg_ingest.english.syntax.frames import Frame
@@ -14,6 +18,7 @@ from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Span
 
 _LOOSE_ENDS = frozenset({"and", "or", "but", "the", "an", "my", "of", "with", "for", "at", "to"})
+_ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)")
 _EMPTY = ("DT", "IN", "CC", "TO", "MD")
 
 
@@ -26,7 +31,9 @@ class Passage:
     text: str
     words: list[Word]
     frames: list[Frame]
+    now: datetime
     correcting: bool = False  # it has a word such as "typo"
+    dates: Sequence[Span] = ()  # what the labeller takes for the dates of its facts
 
     def said(self, span: Span | None) -> str:
         return " ".join(self.text[slice(*span)].split()) if span else ""
@@ -53,7 +60,13 @@ class Passage:
         return [word for word in self.words if first < word.start <= last]
 
     def time(self, span: Span | None) -> TimePhrase | None:
-        found = (word.time for word in self.words_in(span) if word.time)
+        """The date at these words. What is none by itself, "2015" or "9th", is one once it is marked as such."""
+        found = [word.time for word in self.words_in(span) if word.time]
+        if span and not found:
+            said = self.said(span)
+            led = f"on the {said}" if _ORDINAL.fullmatch(said) else f"{'in' if said.isdigit() else 'on'} {said}"
+            whole = (time for time in find_times(led, self.now) if time.start < 3 and time.end == len(led))
+            found = [replace(time, start=span[0], end=span[1], lead="") for time in whole]
         return next((time for time in found if time.has_date and time.role != "recurring"), None)
 
     def frame(self, span: Span) -> Frame | None:
@@ -91,6 +104,7 @@ class Passage:
         if words[0].tag.startswith("PRP"):
             return Phrase(words[:1], start=words[0].start)
         rest = [word for word in around.core if word.start >= words[-1].end] if around else []
+        rest = list(takewhile(lambda word: not any(overlap(date, (word.start, word.end)) for date in self.dates), rest))
         if all(not (word.text.islower() and word.text.isalpha()) and not word.time for word in rest):
             words = words + rest if not role_of(words[-1].lower) and not kind_named(words[-1].lower) else words
         if named and not all(is_ordinary(word.lower) and not word.name for word in words):

@@ -23,6 +23,7 @@ def read_again(
     hinted = hints(passage, ruled, catalogue)
     parts = [label_message(passage.text, window, hinted) for window in _windows(passage)]
     labels = [label for part in parts for label in part.labels]
+    passage.dates = [span for label in labels for role in ("from", "to", "at") if (span := label.roles.get(role))]
     claims = Weighing(ruled, parts, Claimer(passage, labels, discourse, catalogue, now), judge).claims()
     for claim in claims:
         if claim.object and claim.object.link and claim not in ruled:

@@ -10,9 +10,10 @@ from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import SPEAKER, Aspect, Mention
 from kg_ingest.english.clause import ANYONE
 from kg_ingest.english.discourse import FIRST_PERSON, Discourse
-from kg_ingest.english.learned.open_facts import under_own_verb
+from kg_ingest.english.learned.open_facts import owned_by, under_own_verb
 from kg_ingest.english.learned.passage import Passage, overlap
 from kg_ingest.english.lexicon import (
+    CLASSES,
     RARE,
     ROLES,
     TOPICS,
@@ -43,15 +44,20 @@ LINKS = {
         *(ROLES["manager"], ROLES["contact"], Role("relative", "has_relative")),
     )
 }
-_UNIONS = {stem(word): "spouse" for word in ("marry", "wed", "wedding")}
+_UNIONS = {stem(word): "spouse" for word in ("marry", "remarry", "wed", "wedding")}
 _UNIONS |= {stem(word): "fiance" for word in ("engaged", "proposed")}
 BESIDE_A_ROLE = ("lives_with",)  # whoever it is stays a sister or a friend
 _KIN = ("has_parent", "has_child", "has_sibling", "has_partner")
+_ONLY_ONE = ("mother", "father", "wife", "husband")  # so "dads" is "dad's"
+_CODE = frozenset({"code", "snippet"})
 _MONEY = ("rent", "salary", "price")
 _MEASURE = re.compile(r"[\d.]+[a-z]{2,}")  # "88kg", which is no money
 _NAMED_TYPES = ("place", "organization", "project", "team", "subscription")
 
+_TITLES = CLASSES["honorific"]
+
 Fields = dict[str, Any]
+UNDATED: Fields = {"start": None, "end": None, "during": None, "planned": False}
 
 
 @dataclass
@@ -64,7 +70,7 @@ class Values:
         """The object, and whatever else its relation calls for. None if no sense can be made of the label."""
         relation = label.relation
         if relation in OPEN:
-            return under_own_verb(label, self.passage, self.discourse, self.catalogue)
+            return under_own_verb(label, subject, self.passage, self.discourse, self.catalogue)
         if relation in DATED:
             return self._dated(label, subject)
         if "bare" in label.flags:
@@ -90,7 +96,8 @@ class Values:
 
     def union(self, label: Label) -> str:
         """What the partner becomes, if the label is of a wedding or an engagement."""
-        return _UNIONS.get(stem(self.kind_said(label)), "") if label.relation == "has_partner" else ""
+        said = self.passage.noun(label.value) if "bare" in label.flags else self.kind_said(label)
+        return _UNIONS.get(stem(said), "") if label.relation == "has_partner" and label.mode != "ended" else ""
 
     def is_particular(self, span: Span) -> bool:
         """Whether the words could name one value among others, as "the Golf" does and "the bank" does not."""
@@ -99,12 +106,20 @@ class Values:
             return False
         return phrase.is_name or phrase.kind is not None or phrase.words[0].tag == "CD"
 
+    def is_any_of(self, label: Label, span: Span) -> bool:
+        """Whether the words would do for any value of the label's timeline: "the old tablets"."""
+        phrase = self.passage.phrase(span)
+        kind = kind_named(phrase.lowers[-1]) if phrase else None
+        return bool(phrase and (phrase.vague or phrase.pronoun or (kind and kind.relation == label.relation)))
+
     def _bare(self, label: Label, subject: Mention) -> Fields | None:
         """With no value, only a plan, or a timeline that has one at a time, can be meant."""
         if label.relation == "led_by":
             return {"object": SPEAKER} if subject.text else None
         if label.mode == "off":
             return {"scope": ""}
+        if "fix" in label.flags and label.mode == "began" and "from" in label.roles:
+            return {"scope": ""}  # only its date is put right
         scope = kind.scope if (kind := kind_of_scope(label.scope)) else ""
         entry = self.catalogue.entry(label.relation)
         return {"scope": scope} if entry.one_at_a_time(scope) and (entry.type or scope) and label.mode != "is" else None
@@ -120,7 +135,8 @@ class Values:
             bool(own or trade) and not phrase.is_name
         )
         role = (own if unnamed else None) or role_of(said) or role_of(said.rpartition(" ")[2])
-        if role and not unnamed and role.link in _KIN and label.odds[role.link] < 0.01:  # it is someone else's role
+        whose = role and (role.link in _KIN or "s" in label.roles) and label.odds.get(role.link, 1) < 0.01
+        if whose and not unnamed:  # it is someone else's role
             role, said = None, ""
         if role is None and label.relation == "has_contact" and not said and "old" not in label.roles:
             role = ROLES["doctor"] if phrase.lowers[0] == "dr" else None
@@ -136,7 +152,7 @@ class Values:
             person = self.discourse.mention(phrase)
         elif not told and name:  # the graph may know them by a closer role
             person = Mention(name=name, type="" if label.mode == "ended" else "person")
-        if person is None or (unnamed and phrase.plural):
+        if person is None or (unnamed and phrase.plural and role.name not in _ONLY_ONE):
             return None
         if label.relation in BESIDE_A_ROLE and role.link in (*_KIN, "has_relative", "has_friend"):
             return {"object": person, "cues": ()}
@@ -188,6 +204,9 @@ class Values:
         phrase = self.passage.phrase(label.value)
         if phrase is None or phrase.pronoun:
             return None
+        if label.relation == "named" and "fix" in label.flags and ("s" in label.roles or phrase.lowers[0] in _TITLES):
+            name = Mention(name=proper(phrase.words), type="person")  # of whoever was called something like it
+            return {"subject": ANYONE, "relation": "", "guessed": True, "correction": True, "object": name, **UNDATED}
         if label.relation == "named":
             return {"object": Mention(name=proper(phrase.words), type="value"), "aspect": Aspect.HOLDS}
         if label.scope in _MONEY and _MEASURE.fullmatch(text):
@@ -197,9 +216,7 @@ class Values:
         if scope.endswith(YEARLY) and (time := self.passage.time(label.value)) and (said := time.reading()):
             value = value if said.first.coarse else Mention(name=said.first.iso()[-5:], type="date")
         if label.relation == "instruction":
-            topic = next((topic for topic in TOPICS if text.lower() in topic.members | topic.rare), None)
-            topic = topic or next((topic for topic in TOPICS if scope in topic.nouns), None)
-            scope = topic.name if topic else "code language" if "code" in scope else scope
+            scope = _topic(text.lower(), scope)
             wording = ("'s preferred {scope} is", "'s preferred {scope} was") if scope else None
             return {"object": value, "scope": scope, "wording": wording}
         if label.relation == "favourite":
@@ -211,7 +228,8 @@ class Values:
             known = "old" in label.roles or "fix" in label.flags
             vague = {"subject": ANYONE, "relation": "" if known else "attribute", "guessed": True, "object": value}
             return vague if known or label.mode == "began" else None
-        return {"object": value, "scope": scope, "guessed": "old" in label.roles}
+        unsaid = label.scope in _MONEY and label.scope not in self.passage.text.lower()
+        return {"object": value, "scope": scope, "guessed": "old" in label.roles or unsaid}
 
     def _with_its_noun(self, label: Label) -> Span | None:
         """A common word that only describes the noun after it is no value by itself: "gaming" in "gaming PC"."""
@@ -236,7 +254,7 @@ class Values:
             return {"object": Mention(noun=doing, type="occupation"), "wording": ("'s work is", "'s work was")}
         kinds = phrase.kind, kind_of_scope(label.scope), kind_named(noun), RARE.get(phrase.lowers[0])
         kind = next((kind for kind in kinds if kind and kind.relation == relation), None)
-        value = self.discourse.mention(phrase, expected or (kind.type if kind else ""))
+        value = owned_by(subject, phrase, self.discourse, expected or (kind.type if kind else ""))
         if value is None or (value.link and relation not in ("any", "led_by")):
             return None
         if kind and kind.brands and not kind_named(phrase.lowers[-1]) and not phrase.pronoun:
@@ -250,6 +268,8 @@ class Values:
         elif relation == "any" and phrase.words[0].text[0].isdigit():
             value = Mention(name=spelled(phrase.words), type="amount")
         purpose = noun if relation in ("uses", "prefers") and "old" not in label.roles else ""  # else the old one's
+        if relation == "prefers" and (choice := RARE.get(phrase.lowers[0])) and not choice.relation:
+            purpose = choice.nouns[0]  # an aisle is a seat, whatever it is called
         fields = {"object": value, "scope": kind.scope if kind else purpose}
         if relation == "has_condition" and phrase.words[-1].tag == "JJ":
             return {**fields, "wording": ("is", "was")}
@@ -257,6 +277,19 @@ class Values:
             wording = "is going to visit", "visited"
             return {**fields, "kind": "episodic", "wording": wording, "cues": ("trip", "go", "been", *noun.split())}
         return {**fields, "relation": "", "guessed": True} if relation == "any" else fields
+
+
+def _topic(value: str, noun: str) -> str:
+    """The timeline of a standing request, which is the one where the rules would put it."""
+    for said in (value, value.rpartition(" ")[2]):
+        if topic := next((topic for topic in TOPICS if said in topic.members | topic.rare), None):
+            return topic.name
+    kind = kind_of_member(value) or RARE.get(value)
+    if (kind and kind.name == "programming") or not _CODE.isdisjoint(noun.split()):
+        return "code language"
+    if kind and kind.type == "language":
+        return "reply language"
+    return next((topic.name for topic in TOPICS if noun in topic.nouns), "name" if noun == "call" else noun)
 
 
 def _is_booked(frame: Frame | None) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.learned import signs
+from kg_ingest.english.learned.certainty import if_known, overruled
 from kg_ingest.english.learned.chances import Signs, chance
 from kg_ingest.english.learned.claiming import Claimer
 from kg_ingest.english.learned.doubt import is_barred
@@ -17,6 +18,8 @@ from kg_ingest.english.learned.likeness import (
     has_value,
     implies,
     is_its_beginning,
+    is_its_kind,
+    is_its_predecessor,
     is_replaced,
     is_role_in,
     with_telling,
@@ -32,6 +35,7 @@ Judge = Callable[[str, Signs, Claim], float]  # "label" or "rule", its signs, an
 _TAKEN, _KEPT = 0.5, 0.3  # the chance from which a label is taken, and a claim of the rules is kept
 _LIKELY, _SURE = 0.4, 0.55  # the sureness from which a label adds to a claim of the rules, and alters it
 _POSSIBLE = 0.08  # the chance from which a claim that is spared is kept
+_IDLE = 0.06  # and that under which a request is no standing one
 _RECITED = 0.62  # and from which a label is taken of what holds now, which may close another value
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
 _CERTAIN = 0.85
@@ -79,8 +83,8 @@ class Weighing:
         return found
 
     def _of_rule(self, claim: Claim, *, seconded: bool) -> float:
-        """A user's own relation is beyond doubt, and so is what the labeller has not read."""
-        if claim.relation in self.claimer.catalogue.own_names or not claim.span:
+        """A user's own relation is beyond doubt, and so is what the labeller has not read or has no label for."""
+        if claim.relation in self.claimer.catalogue.own_names or claim.shift or not claim.span:
             return 1
         telling = words_of(claim.subject if claim.object and claim.object.type == "none" else claim.object)
         read = (part.of_words(claim.span, lambda word: not telling.isdisjoint(stems(word))) for part in self.labellings)
@@ -93,14 +97,17 @@ class Weighing:
         """A value has one label at most, so the lack of one says little against what only alters or dates a fact."""
         assert claim.span
         passage, catalogue = self.claimer.passage, self.claimer.catalogue
-        vital = claim.importance >= _VITAL and not (claim.kind == "procedural" and is_one_off(passage.text))
+        if claim.relation == "named" and claim.subject.speaker:  # "I am Syrian"
+            return False
+        request = claim.kind == "procedural" and (is_one_off(passage.text) or found < _IDLE)
+        vital = claim.importance >= _VITAL and not request
         dated = bool(claim.start or claim.end)
         short = len(passage.words) <= _NOTE
         listed = claim.relation in catalogue and not (catalogue[claim.relation].independent and not claim.scope)
         alters = claim.correction or claim.aspect in _UNDOING or (claim.relation in LIFE_EVENTS and dated)
         return bool(
             vital
-            or (short and (claim.subject.name or listed) and (passage.is_plain(claim.span) or dated))
+            or (short and not request and (claim.subject.name or listed) and (passage.is_plain(claim.span) or dated))
             or ((alters or (listed and short)) and found > _POSSIBLE)
         )
 
@@ -108,7 +115,7 @@ class Weighing:
         """The claims that a label adds. Those of the rules that it bears on are completed or dropped."""
         claimer, own = self.claimer, learned[0]
         same = {n: one for n, one in self._kept.items() if has_value(one, label, claimer) and not is_role_in(one, own)}
-        owned = (one.span for one in self.ruled if one.relation in claimer.catalogue.own_names)
+        owned = (one.span for one in self.ruled if one.shift or one.relation in claimer.catalogue.own_names)
         if any(span and label.value and overlap(span, label.value) for span in owned):
             return []
         agreeing = [n for n in seconded if n in same]
@@ -118,8 +125,10 @@ class Weighing:
         for n in agreeing if label.sureness > _LIKELY else ():
             if len(agreeing) == 1 or ((value := same[n].object) and value.link):  # a person may be told twice
                 self._complete(n, own, same, sure=label.sureness > _SURE)
-            if label.sureness > _CERTAIN and own.aspect is Aspect.ENDED and n in self._kept and not same[n].relation:
-                self._kept[n] = self._kept[n].model_copy(update={"relation": own.relation, "scope": own.scope})
+            if label.sureness > _CERTAIN and n in self._kept:
+                self._kept[n] = overruled(self._kept[n], own, label, claimer)
+        if label.sureness > _CERTAIN:
+            self._kept = {n: one for n, one in self._kept.items() if not is_its_kind(one, own, label, claimer)}
         if agreeing or any(implies(claim, own) for claim in self._kept.values()):
             return self._sequels(learned[1:]) if label.sureness > _LIKELY else []
         if is_barred(label, own, claimer.passage) or (claimer.story.is_outdone(label) and not _may_be_second(label)):
@@ -128,7 +137,8 @@ class Weighing:
         found = self.judge("label", signs.of_label(label, own, [same[n] for n in rivals], claimer), own)
         least = _RECITED if label.mode in ("is", "began") else _TAKEN
         if found <= max([least, *(self._to_overrule(n, label) for n in rivals)]):
-            return []
+            return [] if same else if_known(own, label, found)
+        self._kept = {n: one for n, one in self._kept.items() if not is_its_predecessor(one, own)}
         for n, claim in same.items():
             if n in rivals or is_its_beginning(claim, own):
                 own = own if n in rivals else with_telling(own, claim)

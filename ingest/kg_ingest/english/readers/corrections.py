@@ -1,4 +1,4 @@
-"""Clauses that put an earlier one right, and the order in which a story tells its steps."""
+"""Clauses that put an earlier one right, or that say where in a story they belong."""
 
 from __future__ import annotations
 
@@ -169,16 +169,3 @@ def _links(claim: Claim, clause: Clause) -> dict[str, object]:
     if links.get("before") and not claim.start and claim.aspect in (Aspect.BEGAN, Aspect.HOLDS) and not claim.planned:
         links["aspect"] = Aspect.HELD
     return links
-
-
-def settle_story(claims: list[Claim]) -> list[Claim]:
-    """A step that a later one follows is over, even where the telling left it open: "barista, then nurse"."""
-    followed = {(claim.relation, claim.after) for claim in claims if claim.after and not claim.planned}
-    return [
-        claim.model_copy(update={"aspect": Aspect.HELD})
-        if (claim.relation, claim.object) in followed
-        and claim.aspect in (Aspect.HOLDS, Aspect.BEGAN)
-        and not claim.start
-        else claim
-        for claim in claims
-    ]

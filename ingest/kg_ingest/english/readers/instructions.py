@@ -110,9 +110,11 @@ def _normal(text: str) -> str:
 def _form_of_address(clause: Clause) -> list[Claim]:
     frame = clause.frame
     if frame.verb in ("call", "address") and frame.direct and frame.direct[0].pronoun == "me" and frame.tense != "past":
+        if clause.subject and not (clause.subject.pronoun or clause.subject.head in ("everyone", "friend", "people")):
+            return []  # "only the bank calls me Dorothy"
         names = frame.after("as") or [a.phrases[0] for a in frame.arguments[1:2] if not a.preposition]
     elif frame.verb == "go" and clause.first_person and frame.tense == "present":
-        names = frame.after("by")
+        names = [name for name in frame.after("by") if name.is_name]
     else:
         return []
     if not names or not names[0].bare or names[0].vague or (frame.question and not frame.modal):

@@ -1,0 +1,73 @@
+"""A message's claims, read together: a step that one clause leaves open, another may date, follow or repeat."""
+
+from __future__ import annotations
+
+import re
+
+from kg_ingest.claims import Aspect, Claim
+
+_PRESENT = (Aspect.HOLDS, Aspect.BEGAN)
+_ONWARD = re.compile(r"(?i)\b(then|(until|till?|when) (i|we)|from there)\b")
+
+
+def settle_story(claims: list[Claim], text: str) -> list[Claim]:
+    told = [_in_sequence(claim, claims, text) for claim in claims]
+    return [
+        claim
+        for claim in told
+        if not any(
+            _announces(claim, other) or _is_region_of(claim, other, text)
+            for other in told
+            if other is not claim and _line(other) == _line(claim)
+        )
+    ]
+
+
+def _line(claim: Claim) -> tuple[object, ...]:
+    return claim.subject.speaker, claim.subject.text, claim.relation, claim.scope
+
+
+def _in_sequence(claim: Claim, claims: list[Claim], text: str) -> Claim:
+    """A step that a later one follows is over: "barista, then nurse". One after a dated step begins at its end."""
+    if claim.aspect not in _PRESENT or claim.start or claim.object is None:
+        return claim
+    fellows = [other for other in claims if other.relation == claim.relation and other.object]
+    if any(other.after == claim.object and not other.planned for other in fellows):
+        return claim.model_copy(update={"aspect": Aspect.HELD})
+    for other in reversed(fellows) if claim.aspect is Aspect.BEGAN and not claim.planned else ():
+        if other.aspect is Aspect.HELD and (other.start or other.end) and _leads_to(other, claim, text):
+            undated = {"aspect": Aspect.HELD, "after": other.object}
+            return claim.model_copy(update={"start": other.end} if other.end else undated)
+    return claim
+
+
+def _leads_to(step: Claim, claim: Claim, text: str) -> bool:
+    """By a link, or by words such as "until I got" or "then"."""
+    assert step.object
+    assert claim.object
+    if (claim.after and claim.after.text == step.object.text) or (
+        step.before and step.before.text == claim.object.text
+    ):
+        return True
+    between = text[step.span[0] : claim.span[1]] if step.span and claim.span else ""
+    return step.subject == claim.subject and bool(_ONWARD.search(between.rpartition(". ")[2]))
+
+
+def _announces(claim: Claim, other: Claim) -> bool:
+    """Whether the claim only leads up to the other: "changed gyms, now at Fitbox", "got the job! I start in June"."""
+    if claim.object is None and claim.aspect is Aspect.ENDED and other.object and other.aspect in _PRESENT:
+        alone = bool(claim.scope) and not (other.planned or other.also)
+        return alone and other.start is not None and claim.end in (None, other.start)
+    if claim.aspect is Aspect.DENIED and other.correction and claim.object and other.replaces:
+        return claim.object.text == other.replaces.text  # "Ana isn't my boss, it was Rui all along"
+    same = claim.object is not None and claim.object == other.object and claim.aspect is other.aspect is Aspect.BEGAN
+    return same and other.planned and bool(other.start) and not (claim.start or claim.replaces)
+
+
+def _is_region_of(claim: Claim, other: Claim, text: str) -> bool:
+    """ "In Ansan, in Korea" is one home."""
+    if claim.relation != "lives_in" or not (claim.object and other.object) or claim.aspect is not other.aspect:
+        return False
+    return bool(re.search(rf"(?i){re.escape(other.object.text)},? in {re.escape(claim.object.text)}", text)) and not (
+        claim.start or claim.end or claim.before or claim.after
+    )
