@@ -12,6 +12,7 @@ from kg_memory.records import Entry
 POSITIVE = frozenset({Aspect.HOLDS, Aspect.BEGAN, Aspect.HELD, Aspect.FORMER})
 UNDOING = frozenset({Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER, Aspect.DENIED, Aspect.FORMER})
 PRESENT = frozenset({Aspect.HOLDS, Aspect.BEGAN})
+DATED = ("due_on", "scheduled_for")
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,6 +144,10 @@ class Registry:
             self.renamed.add(pending[-1].id)
             pending += pending.pop().dependents
 
+    def call(self, node: Node, noun: str) -> None:
+        """The entity has been spoken of by this noun."""
+        self._learn(node, Mention(noun=noun), None)
+
     def _value_id(self, text: str) -> str:
         return make_id("n", self._user, "value", text.casefold())
 

@@ -140,6 +140,8 @@ def _precedes(beginning: Mark, ending: Mark) -> bool:
     """Whether a sign of life within the period of an ending belongs to the stretch that ends there."""
     if beginning.assertion is ending.assertion:
         return True
+    if ending.assertion.object is None and beginning.assertion.entry.episode_id == ending.assertion.entry.episode_id:
+        return beginning.assertion.turn < ending.assertion.turn  # "quit my job, and started at Acme on Monday"
     own_start = ending.assertion.start is not None
     return not (own_start and beginning.sign is Sign.STARTS) and (
         beginning.assertion.turn < ending.assertion.turn or ending.assertion.planned or beginning.period is not None

@@ -71,9 +71,25 @@ class Told:
         ]
         return held[0] if len(held) == 1 else None
 
+    def of_like_amount(self, subject: str, claim: Claim, nodes: Mapping[str, Node]) -> str:
+        """For a sum whose scope is a guess, that of the only sum so far that is about as large."""
+        figure = _figure(claim.object.text) if claim.object and claim.object.type == "amount" else 0
+        scopes = [
+            scope
+            for scope in self.scopes[subject, "attribute"] - {"age"}
+            for value in self.live[subject, "attribute", scope]
+            if figure / 2 < _figure(nodes[value].name) < figure * 2
+        ]
+        return scopes[0] if len(scopes) == 1 and not self.live[subject, "attribute", claim.scope] else claim.scope
+
 
 def line_of(assertion: Assertion) -> Line:
     return assertion.subject, assertion.relation, assertion.scope
+
+
+def _figure(text: str) -> float:
+    found = re.match(r"\D?(\d{1,9})", text.replace(",", ""))
+    return float(found[1]) if found else 0
 
 
 def _unit(figure: str) -> str:

@@ -1,0 +1,200 @@
+"""Which known facts a claim speaks of, where it does not say so in full: "sold the Ducati", "sorry, it was 2019"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from kg_ingest.catalogue import Catalogue, Relation
+from kg_ingest.claims import Aspect, Claim, Mention
+from kg_ingest.english.lexicon import kind_named
+from kg_ingest.words import key, stems
+from kg_memory.derive.assertions import DATED, POSITIVE, PRESENT, Assertion
+from kg_memory.derive.entities import Node, Registry
+from kg_memory.derive.schedule import PLANS
+from kg_memory.derive.told import Line, Told, line_of
+
+_FAMILY = frozenset({"has_pet", "has_parent", "has_child", "has_sibling", "has_relative"})
+_SERVICES = frozenset({"has_contact", "reports_to", "uses", "has_colleague"})
+
+
+@dataclass
+class References:
+    told: Told
+    registry: Registry
+    catalogue: Catalogue
+
+    def someone(self, claim: Claim, speaker: Node) -> Mention | None:
+        """The one other person of whom a fact with this relation is known."""
+        nodes = self.registry.nodes
+        known = {
+            nodes[old.subject]: old.claim.subject
+            for old in self.told.recent
+            if old.relation == claim.relation and old.subject != speaker.id and old.claim.subject.text
+        }
+        return next(iter(known.values())) if len(known) == 1 else None
+
+    def is_family(self, mention: Mention, subject: Node | None, speaker: Node) -> bool:
+        """Whether someone with no role but their name is known as a pet or a relative, and so is no partner."""
+        nodes = [] if mention.noun else self.registry.find(Mention(name=mention.name), speaker)
+        links = {line[1] for node in nodes for line in self.told.links[node.id] if subject and line[0] == subject.id}
+        return bool(links) and links <= _FAMILY
+
+    def told_again(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
+        """The facts that a claim with a guessed relation may repeat. An event says nothing of what lasts."""
+        known = self._known(claim, subject, speaker)
+        same = [link for link in known if link.relation == claim.relation]
+        lasting = [link for link in known if link.claim.kind != "episodic" and not self._entry(link).permanent]
+        return same or (known if not claim.relation or claim.kind == "episodic" else lasting)
+
+    def undone(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
+        """The facts that an ending, a denial or a cancellation is about."""
+        known = self._known(claim, subject, speaker) or self._of_its_kind(claim, subject or speaker)
+        if claim.aspect is Aspect.CANCELLED and (plans := [link for link in known if link.planned]):
+            return plans + self._dates_of(claim, speaker)
+        if claim.aspect is Aspect.CANCELLED and not known and claim.object and claim.object.noun in PLANS:
+            if plan := self.told.last_plan(speaker.id, PLANS[claim.object.noun]):  # "the move is off"
+                return [plan]
+        if (claim.aspect is Aspect.CANCELLED or subject is None) and not known:
+            return self._dates_of(claim, speaker)
+        if claim.guessed or not claim.relation:
+            known = [link for link in known if link.claim.kind != "episodic" or link.planned]
+            known = [link for link in known if claim.aspect is Aspect.NEVER or not self._entry(link).permanent]
+            exact = [link for link in known if link.relation == claim.relation]
+            lasting = [link for link in known if link.relation not in ("likes", "dislikes")]
+            known = (exact or lasting or known) if subject else known
+        return [link for link in known if link.object in self.told.live[line_of(link)]] or known[:1]
+
+    def _of_its_kind(self, claim: Claim, subject: Node) -> list[Assertion]:
+        """The only value that an ending could mean by a general noun: "took my last pill"."""
+        assert claim.object
+        kind = None if claim.object.name or claim.aspect is not Aspect.ENDED else kind_named(claim.object.noun)
+        live = self.told.live[subject.id, kind.relation, kind.scope] if kind and kind.relation == claim.relation else {}
+        return list(live.values()) if len(live) == 1 and (claim.relation == "takes" or (kind and kind.scope)) else []
+
+    def _dates_of(self, claim: Claim, speaker: Node) -> list[Assertion]:
+        """The dates that are set for what the claim's object names."""
+        assert claim.object
+        for node in self.registry.find(claim.object, speaker):
+            if found := [
+                date for relation in DATED for date in self.told.live.get((node.id, relation, ""), {}).values()
+            ]:
+                return found
+        return []
+
+    def _known(
+        self, claim: Claim, subject: Node | None, speaker: Node, mention: Mention | None = None
+    ) -> list[Assertion]:
+        """The facts, latest first, that have what the claim mentions as their object."""
+        mention = mention or claim.object
+        assert mention
+        sure = claim.relation and not claim.guessed
+        if not sure and mention.type in ("place", "organization"):  # the type came with the guess
+            mention = mention.model_copy(update={"type": ""})
+        for node in self.registry.find(mention, speaker):
+            links = [
+                link
+                for link in self.told.links[node.id].values()
+                if (subject is None or link.subject == subject.id)
+                and (not sure or (link.relation == claim.relation and claim.scope in ("", link.scope)))
+            ]
+            if links:
+                return sorted(links, key=lambda link: (link.claim.kind != "episodic", link.turn), reverse=True)
+        return []
+
+    def replaced(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
+        """The fact whose place the claim's object takes."""
+        assert claim.object
+        if claim.replaces:
+            found = self._known(claim, subject, speaker, claim.replaces)
+            if not found and (claim.guessed or claim.correction):
+                found = self._known(claim.model_copy(update={"guessed": True}), None, speaker, claim.replaces)
+            elif not found and subject:  # the same timeline under another name: "Sander does my books now"
+                near = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.replaces)
+                found = [old for old in near if self.is_akin(old, claim)]
+            if claim.relation and not claim.correction:  # to leave a birthplace is not to be born elsewhere
+                found = [old for old in found if old.relation == claim.relation or not self._entry(old).permanent]
+            return found[0] if found else None
+        if not claim.correction or claim.aspect not in POSITIVE:
+            return None
+        if subject and claim.relation and not claim.guessed:
+            live = self.told.live[subject.id, claim.relation, claim.scope]
+            if not live and claim.scope and subject is speaker:  # "it's Postgres", of whatever has a database
+                line = claim.relation, claim.scope
+                others = (old for old in reversed(self.told.recent) if line_of(old)[1:] == line)
+                return next((old for old in others if old.aspect in PRESENT), None)
+            if self.catalogue.entry(claim.relation).one_at_a_time(claim.scope):
+                return next(reversed(live.values()), None)
+            kind = set(stems(claim.object.noun if claim.object.name else ""))  # a boiler puts no house right
+            fitting = [old for value, old in live.items() if kind <= self.registry.nodes[value].words]
+            return fitting[0] if len(fitting) == 1 else None
+        cues = {word for cue in claim.cues for word in stems(cue)}
+        told = [
+            (old, self.registry.nodes[old.object])
+            for old in reversed(self.told.recent)
+            if old.aspect in POSITIVE and old.object
+        ]
+        right = claim.object
+        alike = [
+            (old, was)
+            for old, was in told
+            if was.type == right.type or (not right.type and was.named and was.type not in ("date", "amount"))
+        ]
+        # The user has said that something was wrong, so here a look-alike spelling does point to it.
+        spelt = [old for old, was in alike if SequenceMatcher(None, key(was.name), key(right.text)).ratio() > 0.7]
+        return next(
+            iter(spelt or [old for old, _ in alike if cues & self.words(old)] or [old for old, _ in alike]), None
+        )
+
+    def is_akin(self, old: Assertion, claim: Claim) -> bool:
+        """Whether the claim may have another word for the timeline of a fact that still holds."""
+        same = old.relation == claim.relation or {old.relation, claim.relation} <= _SERVICES
+        return same and old.object in self.told.live[line_of(old)]
+
+    def predecessor(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
+        """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
+        if claim.near is None:
+            return None
+        if not claim.near.text:
+            live = self.told.live[subject.id, claim.relation, claim.scope] if subject else {}
+            return next(iter(live.values())) if len(live) == 1 else None
+        found = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.near)
+        found = [old for old in found if old.claim.kind == "semantic" and not self._entry(old).permanent]
+        return next((old for old in found if old.relation not in ("likes", "dislikes")), None)
+
+    def is_only_a_date(self, claim: Claim, subject: Node | None) -> bool:
+        """With no value, or with a verb that was first told as part of another fact: "I graduated in 2013"."""
+        if claim.object is None:
+            return True
+        told = [old for old in self.told.recent if subject and old.subject == subject.id]
+        own = any(old.relation == claim.relation for old in told)
+        return claim.object.type == "none" and not own and any(claim.relation in old.claim.cues for old in told)
+
+    def only_one(self, claim: Claim, line: Line) -> str | None:
+        """The value that holds, where the claim calls it only by its kind or by another name: "the Samsung"."""
+        mention, live = claim.object, self.told.live[line]
+        kinds = claim.relation in ("works_at", "studies_at", "runs") or (claim.relation == "owns" and claim.scope)
+        several = len(live) > 1 and (claim.relation, claim.aspect) == ("works_at", Aspect.HOLDS)
+        if mention is None or not (len(live) == 1 or several) or not kinds or claim.also:
+            return None
+        sole = self.catalogue.entry(claim.relation).one_at_a_time(claim.scope)
+        renamed = sole and claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "owns"
+        ends = claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "runs"
+        named = self.registry.nodes[next(iter(live))].named or claim.relation == "owns"  # a library is no bookshop
+        again = claim.aspect is Aspect.HOLDS and claim.relation != "runs" and (named or mention.definite)
+        return next(iter(live)) if renamed or (not mention.name and (ends or again)) else None
+
+    def neighbour(self, mention: Mention, line: Line, speaker: Node) -> str | None:
+        """The value that "before Paris" means. With no words, "before that", it is the one spoken of last."""
+        if not mention.text:
+            return next((old.object for old in reversed(self.told.recent) if line_of(old) == line), None)
+        known = [node for node in self.registry.find(mention, speaker) if line in self.told.links[node.id]]
+        return (known[0] if known else self.registry.resolve(mention, speaker)).id
+
+    def words(self, assertion: Assertion) -> set[str]:
+        claim, nodes = assertion.claim, self.registry.nodes
+        said = " ".join([assertion.scope, claim.label, *claim.cues, *self._entry(assertion).asks])
+        return set(stems(said)) | nodes[assertion.subject].words | nodes[assertion.object or assertion.subject].words
+
+    def _entry(self, assertion: Assertion) -> Relation:
+        return self.catalogue.entry(assertion.relation)
