@@ -10,6 +10,7 @@ from kg_memory.answers.matching import Group, best, matches, top
 from kg_memory.answers.query import Change, Query
 from kg_memory.answers.reading import Finding, Line, Reading
 from kg_memory.answers.spans import extent, in_order
+from kg_memory.answers.telling import by_its_telling
 from kg_memory.answers.vocabulary import THE_CHANGE
 from kg_memory.records import Edge
 
@@ -26,7 +27,7 @@ class Anchor:
         found = matches(reading, query, subjects=subjects, presupposed=True) if query.terms else []
         groups = best(found, query, presupposed=True)
         self._groups = [group for group in groups if top(group) > top(groups[0]) - NEAR]
-        self._all = groups
+        self._all, self._found = groups, found
 
     @property
     def lines(self) -> list[Line]:
@@ -86,6 +87,8 @@ class Anchor:
                 edge = found[0 if query.order == "first" else -1].edge
                 if period := extent(edge, self._reading.now, query.change or change):
                     return period, [edge]
+        if told := by_its_telling(self._reading, query, self._found):
+            return told[0], [told[1]]
         return (query.at, []) if query.at else None
 
 

@@ -44,7 +44,7 @@ def which_namesake(reading: Reading, query: Query, solve: Solve) -> Result | Non
         for entity in reading.mentioned(term.text)
         if entity.type == "person" and entity.named and term.roots <= set(stems(entity.name))
     ]
-    if not people:
+    if not people or (len(people) == 1 and not query.says("which")):  # "what Ana studies?"
         return None
     terms = [
         replace(term, slot="verb" if term.slot == "verb" else "object", describes=False)

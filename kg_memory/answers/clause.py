@@ -148,7 +148,10 @@ def _read_opening(said: list[str], query: Query) -> set[int]:
         query.unit = "amount"
     elif query.wh == "what":
         for place in range(at + 1, len(said)):
-            if said[place] in ("year", "month", "date", "day"):
+            compound = said[place - 1] in ("my", "our") and not LIGHT.issuperset(
+                said[place + 1 : place + 2]
+            )  # day rate
+            if said[place] in ("year", "month", "date", "day") and not compound:
                 query.asks, query.unit = "when", said[place]
                 return {place}
             if said[place] not in LIGHT and said[place] not in ORDERS:
@@ -167,7 +170,7 @@ def _read_without_wh(said: list[str], query: Query) -> set[int]:
         opening in ("i", "we")
         or said[-1] == "yet"
         or "still" in said[:-1]
-        or (said[0] in ("my", "our") and any(map(is_past_form, said[2:-1])))
+        or (said[0] in ("my", "our", "the") and any(map(is_past_form, said[2 : None if query.anchor else -1])))
     )
     if (
         (said[0] in HELPERS and said[1:2] != ["you"])
@@ -304,6 +307,8 @@ def _verb(run: list[Term]) -> None:
 def _change(query: Query) -> Change:
     verbs = {term.root for term in query.terms if (not term.entities and not term.in_wh_phrase) or term.slot == "verb"}
     verbs -= {term.root for term in query.asked}
+    if query.says("was", "were") and not query.says("moving", "starting", "leaving"):  # "who was I buying from"
+        verbs -= {term.root for term in query.terms if term.text.endswith("ing")}
     if (
         verbs & ENDS
         or (verbs & CHANGING and query.words[-1] == "from")

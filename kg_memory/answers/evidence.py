@@ -105,12 +105,15 @@ def _words_of(reading: Reading, query: Query, match: Match) -> _Words:
         )
     undated = (query.asks in ("value", "whether") and not (query.at or query.anchor)) or query.change == "end"
     lacking = edge.object_type == "none"
+    made = (edge.relation == "owns" and value.named and bool(value.nouns)) or (
+        edge.relation == "attribute" and edge.object.istitle() and edge.object_type == "value"
+    )
     label = "spouse fiance" if lacking and edge.relation == "has_partner" else edge.label
     return _Words(
         _scope_words(edge.scope, label, undated),
         frozenset() if lacking else _name_words(value),
         _kind_words(edge.relation, edge.scope, edge.object).union(value.words),
-        _type_words(edge.object_type, reading.view.catalogue.entry(edge.relation).type),
+        _type_words(edge.object_type, reading.view.catalogue.entry(edge.relation).type, "make" if made else ""),
         cues,
         details,
     )

@@ -12,7 +12,7 @@ from kg_ingest.words import stems
 from kg_memory.answers.query import Asks, Change, Query, Side, Slot, Term
 from kg_memory.answers.question import phrase
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import BEGINS, ENDS, PLANNING, UNREAL, relation_words, roots
+from kg_memory.answers.vocabulary import BEGINS, ENDS, HAVING, PLANNING, UNREAL, relation_words, roots
 
 LONGEST_LABELLED = 300  # characters
 _LIKELY, _SURE, _RULED_OUT = 0.7, 0.8, 0.02
@@ -73,6 +73,7 @@ def _reduced(reading: Reading, question: str, query: Query, label: Label) -> Que
     asks = _ASKS[label.mode] if query.asks == "value" else query.asks
     change: Change = "start" if "start" in label.flags else "end" if "end" in label.flags else query.change
     order = next((order for order in ("first", "previous", "next") if order in label.flags), query.order)
+    order = query.order if order == "next" and query.tense in ("past", "perfect") else order
     gist = replace(query, asks=asks, terms=[], change=change, order=order)
     gist.words = [*query.words, *(["all"] if "all" in label.flags else [])]
     gist.inward = label.mode == "who" and label.value is not None
@@ -96,17 +97,25 @@ def _reduced(reading: Reading, question: str, query: Query, label: Label) -> Que
 
 def _matters(reading: Reading, question: str, query: Query, label: Label, term: Term) -> bool:
     """Whether the question would be about something else without this word."""
-    if any(one.named and term.roots <= set(stems(one.name)) for one in reading.mentioned(term.text)):
+    known = (
+        one for one in reading.mentioned(term.text) if one.named or (one.type == "occupation" and query.tense == "past")
+    )
+    if any(term.roots <= set(stems(one.name)) for one in known):
         return True
     if term.root in UNREAL:
         return label.relation not in ("instruction", "prefers")
     if term.slot == "asked":  # a tablet is no phone
         kind = kind_of([term.text])
         return kind is not None and kind.relation in ("owns", "uses") and not label.scope
+    if query.asks == "whether" and term.slot == "object" and not label.value and "k" not in label.roles:
+        return True
     if term.slot != "verb":
-        return role_of(term.text) is not None
+        return role_of(term.text) is not None and not (
+            term.lead == "my" and "with" in query.words[term.place - 2 :][:1]
+        )
     if query.asks == "when":  # to order a thing is not to get it
-        return term.root in PLANNING
+        another = label.relation in ("event", "other") and term.root not in BEGINS | ENDS | HAVING
+        return term.root in PLANNING or (another and not query.says("i", "we"))
     one_off = query.tense == "past" and not (query.at or query.anchor or query.order)  # "which car did I crash"
     own = relation_words(reading.view.catalogue.entry(label.relation))
     usual = term.root in own.names | own.hints | own.verbs | BEGINS | ENDS

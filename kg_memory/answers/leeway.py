@@ -7,7 +7,17 @@ from kg_ingest.words import words
 from kg_memory.answers.evidence import Match
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Reading
-from kg_memory.answers.vocabulary import ATTRIBUTES, DETERMINERS, ENDS, LIGHT, PREPOSITIONS, TYPE_WORDS, roots
+from kg_memory.answers.vocabulary import (
+    ATTRIBUTES,
+    BEGINS,
+    DETERMINERS,
+    ENDS,
+    HAVING,
+    LIGHT,
+    PREPOSITIONS,
+    TYPE_WORDS,
+    roots,
+)
 
 # Cosines of the local model, from which a word may stand for another.
 _KIND_OF_VALUE = 0.36  # "herb" for "coriander"
@@ -81,6 +91,9 @@ def _only_narrows(query: Query, match: Match, term: Term) -> bool:
 def _goes_without_saying(query: Query, match: Match, term: Term) -> bool:
     """An anchor may put its verb in any words. "Still angry with Ana" is more than another word for knowing her."""
     if query.asks != "whether":
+        its_own_doing = query.tense == "past" and not query.says("i", "we") and match.edge.kind != "episodic"
+        if its_own_doing and match.finding.forward and term.root not in BEGINS | ENDS | HAVING:
+            return False  # "when Emil broke his arm" is no word for having Emil
         return term.idle or term.slot == "verb"
     return term.idle and (match.edge.object_type != "person" or term.text.endswith("ing"))
 

@@ -63,6 +63,7 @@ def matches(
         if fitting := fitted(reading, query, match):
             found.append(fitting)
     _share_kinds(reading, found)
+    _share_verbs(found)
     return found
 
 
@@ -78,6 +79,18 @@ def _share_kinds(reading: Reading, found: list[Match]) -> None:
             value = reading.entity(edge.object_id)
             if not mixed and not (value.named and value.nouns) and not kind_of(words(edge.object)):
                 match.unexplained, match.score, match.kind, match.related = [], like.score, True, like.related
+
+
+def _share_verbs(found: list[Match]) -> None:
+    """A verb that one value was told with is good for its whole timeline: whoever "writes" the report now."""
+    fitting = {
+        match.finding.line: match for match in found if match.related and not (match.unexplained or match.pinned)
+    }
+    for match in found:
+        like, left = fitting.get(match.finding.line), match.unexplained
+        if like and left and not match.pinned and match.edge.kind != "episodic" and not match.relation.is_open:
+            if all(term.slot == "verb" and term.root not in BEGINS | ENDS for term in left):
+                match.unexplained, match.score, match.related = [], like.score - _NUDGE, True
 
 
 def best(found: list[Match], query: Query, *, presupposed: bool = False) -> list[Group]:
@@ -197,7 +210,10 @@ def _inward(reading: Reading, query: Query, start: Referent, by_role: dict[str, 
             told = weigh(
                 reading, query, Finding.of(edge), Referent(edge.subject_id), start.terms
             )  # "when was Ana born"
-            if told.related and (edge.object_type in _BEINGS or reading.entity(edge.subject_id).type not in _BEINGS):
+            acted = told.pinned and query.change and not told.unexplained  # "when Marta took over"
+            if (told.related or acted) and (
+                edge.object_type in _BEINGS or reading.entity(edge.subject_id).type not in _BEINGS
+            ):
                 yield replace(told, score=told.score - _UNNAMED_COST)
         wants_person = query.wh == "who" or any(term.in_wh_phrase for term in query.asked)
         if wants_person and start.terms and match.relation.implied and query.says("has", "have", "is", "had", "was"):
@@ -266,7 +282,7 @@ def _is_idle_activity(terms: list[Term]) -> bool:
 def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
     """Whether a fact that contradicts no word of the question is also what it asks about."""
     edge = match.edge
-    if _names_part_of_scope(query, match):
+    if _names_part_of_scope(query, match) or _is_its_subject(query, edge):
         return False
     if match.related:
         one_day = query.at and not query.at.coarse and query.says("did")  # "what did I eat yesterday" asks for no diet
@@ -289,6 +305,15 @@ def _is_meant(query: Query, match: Match, presupposed: bool) -> bool:
         return _is_that_event(query, edge, presupposed)
     taken_as_told = presupposed or query.says("still") or query.asks in ("when", "duration")
     return match.relation.implied or by_detail or (match.pinned and taken_as_told)
+
+
+def _is_its_subject(query: Query, edge: Edge) -> bool:
+    """ "Who is my brother engaged to" does not ask who the brother is."""
+    subjects = [role_of(term.text) for term in query.terms if term.slot == "subject" and not term.owns]
+    acts = query.asks == "value" and any(term.slot == "verb" for term in query.terms) and not query.says("i", "we")
+    return (
+        acts and len(subjects) == 1 and subjects[0] is not None and subjects[0].name == edge.label and not query.asked
+    )
 
 
 def _names_part_of_scope(query: Query, match: Match) -> bool:

@@ -73,6 +73,8 @@ def dated_by_another_name(reading: Reading, query: Query) -> list[Match]:
 def _is_its_sibling(phrase: str, name: str) -> bool:
     """The reef report is near the mangrove report in meaning, and is another thing."""
     ours, theirs = phrase.split(), name.split()
+    if any(word not in theirs for word in ours if any(map(str.isdigit, word))):
+        return True
     return len(ours) > 1 and len(theirs) > 1 and roots(ours[-1]) == roots(theirs[-1])
 
 

@@ -144,7 +144,7 @@ def _role_at(query: Query, at: int) -> tuple[Role, list[Term]] | None:
         said = query.words[term.place : term.place + size]
         if len(said) == size and (role := role_of(" ".join(said))):
             return role, [other for other in query.terms[at:] if other.place < term.place + size]
-    if role := role_of(term.text):
+    if role := role_of(term.text.removeprefix("ex-")):
         return role, [term]
     kind = kind_of_member(term.text) or kind_named(term.text)
     if (
@@ -195,6 +195,7 @@ def _follow(reading: Reading, query: Query, start: Referent, at: int) -> Iterato
         found, terms = named, terms + name
     elif not query.plural:
         former = bool({"ex", "old", "former", "previous"} & {terms[0].follows, *query.words[terms[0].place :][:1]})
+        former = former or terms[0].text.startswith("ex-")
         found = [finding for finding in found if finding.edge.holds(reading.now) != former] or found[-1:]
     for finding in found:
         reached = Referent(finding.value_id, start.terms | set(terms), (*finding.via, finding.edge))

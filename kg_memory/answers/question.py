@@ -59,7 +59,8 @@ def _mask_names(question: str, known: list[Entity], masks: Masks) -> str:
     """A long name becomes one word, so that nothing in it is taken for a date or for "before"."""
     by_name: dict[str, list[Entity]] = {}
     for entity in known:
-        if entity.named and entity.type not in ("value", "amount", "date", "sentence"):
+        lettered = entity.type == "value" and entity.name[1:2] == " "  # "A positive"
+        if entity.named and (lettered or entity.type not in ("value", "amount", "date", "sentence")):
             for name in {name.lower() for name in (entity.name, *entity.aliases) if len(words(name)) > 1}:
                 by_name.setdefault(name, []).append(entity)
     for name in sorted(by_name, key=lambda name: (-len(name), name)):

@@ -10,6 +10,7 @@ from kg_ingest.english.lexicon import root
 from kg_ingest.words import stems, words
 from kg_memory.answers.vocabulary import LIGHT, alike
 from kg_memory.records import Edge, Entity
+from kg_memory.results import Episode
 from kg_memory.view import View
 
 Similarity = Callable[[str, str], float]
@@ -100,11 +101,17 @@ class Reading:
         line = edge.subject_id, edge.relation, edge.scope
         if line not in self._told:
             fellows = [other for other in self.out_of([edge.subject_id]) if Finding.of(other).line == line]
-            ids = [source for other in fellows for source in other.sources][-_MOST_SOURCES:]
-            texts = [episode.public().text for episode in self.view.reader.episodes(ids=ids)] if ids else []
-            short = [text for text in texts if len(text) <= _LONGEST_SOURCE]
-            self._told[line] = frozenset(root(word) for text in short for word in words(text))
+            told = self._messages([source for other in fellows for source in other.sources][-_MOST_SOURCES:])
+            self._told[line] = frozenset(root(word) for episode in told for word in words(episode.text))
         return self._told[line]
+
+    def sources_of(self, edges: Iterable[Edge]) -> list[Episode]:
+        """The first and the last message that told of each."""
+        return self._messages({source for edge in edges for source in (*edge.sources[:1], *edge.sources[-1:])})
+
+    def _messages(self, ids: Collection[str]) -> list[Episode]:
+        found = [episode.public() for episode in self.view.reader.episodes(ids=ids)] if ids else []
+        return [episode for episode in found if len(episode.text) <= _LONGEST_SOURCE]
 
     def _load(self, ids: Collection[str], *, outward: bool) -> list[Edge]:
         graph = self.view.graph

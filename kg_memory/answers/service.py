@@ -19,13 +19,15 @@ from kg_memory.answers.question import LONGEST, parse
 from kg_memory.answers.reading import Finding, Reading, Similarity
 from kg_memory.answers.result import Result
 from kg_memory.answers.select import Selector
+from kg_memory.answers.telling import by_its_telling
 from kg_memory.answers.vocabulary import BEGINS, ENDS
-from kg_memory.answers.when import age, when
+from kg_memory.answers.when import age, date_of, when
 from kg_memory.answers.whether import whether
 from kg_memory.answers.wording import in_words
 from kg_memory.results import Answer
 from kg_memory.view import View
 
+_YES_OR_NO = 0.9  # the labeller's odds from which a question with no opening is one
 _FIRST_PERSON = {"he": "i", "she": "i", "his": "my", "her": "my"}
 
 
@@ -35,6 +37,7 @@ def answer(view: View, question: str, similarity: Similarity) -> Answer:
     results = [_solve(reading, query) for query in queries[:1]]
     if len(queries) == 1:
         results = [_by_gist(reading, question, queries[0], results[0])]
+        results = [_as_told(reading, queries[0]) or results[0]] if results[0].status == "unknown" else results
     for earlier, query in pairwise(queries):
         results.append(_follow_up(reading, query, earlier, results[-1]))
     return in_words(reading, [replace(one, edges=[*map(reading.as_stored, one.edges)]) for one in results])
@@ -45,11 +48,21 @@ def _by_gist(reading: Reading, question: str, query: Query, literal: Result) -> 
     if len(question) > LONGEST_LABELLED or literal.status in ("none", "ambiguous"):
         return literal
     label = label_question(question)
+    if not query.wh and query.asks == "value" and label.modes["whether"] > _YES_OR_NO and not query.options:
+        query = replace(query, asks="whether")  # "passport renewed already?"
+        literal = _solve(reading, query)
     if literal.answered and not rules_out(label, literal.edges[0].relation):
         return literal
     tried = (_solve(reading, gist) for gist in gists(reading, question, query, label))
     amiss = literal.answered and query.asks == "value" and is_amiss(label, literal.edges[0].relation)
     return next((result for result in tried if result.answered), Result() if amiss else literal)
+
+
+def _as_told(reading: Reading, query: Query) -> Result | None:
+    if query.asks != "when" or query.anchor or reading.view.as_of:
+        return None
+    told = by_its_telling(reading, query, matches(reading, query))
+    return told and date_of(query, *told)
 
 
 def _solve(reading: Reading, query: Query) -> Result:
@@ -84,7 +97,7 @@ def _with_place_as_time(query: Query) -> Query | None:
         for term in objects
         if {"at", "with", "for", "in", "on"} & set(query.words[max(term.place - 2, 0) : term.place])
     ]
-    if not starts or query.anchor or query.asks != "value":
+    if not starts or query.anchor or query.asks != "value" or (query.unit == "amount" and query.says("for")):
         return None
     where = [term for term in objects if term.place >= starts[0]]
     rest = [term for term in query.terms if term not in where]
@@ -94,8 +107,17 @@ def _with_place_as_time(query: Query) -> Query | None:
     return replace(query, terms=rest, side="during", anchor=anchor)
 
 
+def _subjects_of_anchor(reading: Reading, query: Query) -> set[str]:
+    """ "Which instrument came after the cello" is about whoever played the cello."""
+    if not query.anchor or query.side == "during" or query.first_person or any(term.entities for term in query.terms):
+        return set()
+    named = reading.mentioned(" ".join(term.text for term in query.anchor.terms))
+    subjects = {edge.subject_id for edge in reading.into([entity.id for entity in named])}
+    return subjects if len(subjects) == 1 else set()
+
+
 def _solve_as_read(reading: Reading, query: Query) -> Result:
-    found = matches(reading, query)
+    found = matches(reading, query, subjects=_subjects_of_anchor(reading, query))
     anchor = anchor_of(reading, query, {match.finding.line[0] for match in found if not match.unexplained})
     selector = Selector(reading, query, anchor)
     if query.asks == "whether":

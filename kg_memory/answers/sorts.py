@@ -55,7 +55,7 @@ def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
             or edge.scope == "seat"
         )
     if query.wh == "who":
-        return type_ in _WHO or expected in ("person", "organization") or edge.relation == "uses"
+        return type_ in _WHO or expected in ("person", "organization") or (edge.relation == "uses" and type_ != "tool")
     if query.unit == "amount":
         return type_ == "amount" or (type_ == "value" and _has_digit(finding.value))
     bare = query.wh in ("what", "how") and not query.asked and finding.forward and not query.says("name", "called")

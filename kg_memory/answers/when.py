@@ -37,6 +37,10 @@ def when(reading: Reading, query: Query, findings: list[Finding], selector: Sele
     return Result(lead=f"I have not been told when, only that it was by {spoken_dates(bound.iso())}." if bound else "")
 
 
+def date_of(query: Query, date: Period, edge: Edge) -> Result:
+    return Result.of([_trim(date.iso(), query.unit)], [Finding.of(edge)])
+
+
 def _is_date_value(query: Query, edge: Edge) -> bool:
     """An attribute may be a time in words: a standup on "Tuesdays at 10"."""
     if edge.relation != "attribute":

@@ -90,6 +90,9 @@ class _Case:
         by_then = query.says("already", "yet", "had") or (
             self.edge.kind == "episodic" and query.says("married", "engaged") and not query.says("get", "got")
         )
+        kept = verb_of(self.edge.relation) in ("get", "buy") and not query.change and query.says("have", "own")
+        if kept and self.edge.kind == "episodic":  # what was got in May may well be had in June
+            return None
         if real and (query.change or self.edge.kind == "episodic") and query.tense != "present":
             bounds = [stated(f.edge.end if query.change == "end" else f.edge.start) for f in real]
             if said := [bound for bound in bounds if bound]:
@@ -97,6 +100,8 @@ class _Case:
                     return any(bound.start < period.end for bound in said), real
                 if not self.selector.anchor or self.edge.kind == "episodic":
                     return any(bound.overlaps(period) for bound in said), real
+            elif query.change == "end" and all(finding.edge.end is None for finding in real):
+                return False, real
             elif not by_then and not self.selector.anchor:
                 return None
         then = held_during(self.line, period)
