@@ -82,6 +82,8 @@ class ClauseReader:
         if query.says("once"):
             query.tense = "past"
         _assign_slots(query)
+        if any(term.text.startswith("ex-") for term in query.asked):
+            query.order = query.order or "previous"
         query.change = _change(query)
         helpers = [word for word in said if word in HELPERS]
         if helpers[:1] in (["have"], ["has"]) and query.change and not query.says("to", "got"):

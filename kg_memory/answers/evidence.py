@@ -103,7 +103,8 @@ def _words_of(reading: Reading, query: Query, match: Match) -> _Words:
         return _Words(
             match.relation.inverse, _name_words(value), frozenset((*value.words, *thing)), GROUPS, cues, details
         )
-    undated = (query.asks in ("value", "whether") and not (query.at or query.anchor)) or query.change == "end"
+    undated = query.asks == "whether" and not (query.at or query.anchor)
+    undated = undated or query.asks == "value" or query.change == "end"
     lacking = edge.object_type == "none"
     made = (edge.relation == "owns" and value.named and bool(value.nouns)) or (
         edge.relation == "attribute" and edge.object.istitle() and edge.object_type == "value"

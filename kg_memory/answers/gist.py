@@ -50,6 +50,12 @@ def rules_out(label: Label, relation: str) -> bool:
     return label.sureness > _SURE and label.odds.get(relation, 1) < _RULED_OUT
 
 
+def wants_the_first(label: Label, query: Query) -> bool:
+    """Whether the question does, though no word of it says so: "where did my career begin"."""
+    plain = query.asks == "value" and not (query.order or query.anchor or query.at)
+    return plain and "first" in label.flags and label.sureness > _SURE
+
+
 def is_amiss(label: Label, relation: str) -> bool:
     """Whether a value of this relation is no answer at all, as an employer is none to "what car do I drive"."""
     return label.relation in _NO_OTHER and relation in label.odds and relation not in _NO_OTHER[label.relation]
@@ -65,7 +71,9 @@ def gists(reading: Reading, question: str, query: Query, label: Label) -> Iterat
     if any(_matters(reading, question, query, label, term) for term in dropped):
         return
     yield replace(gist, about=(label.relation, label.scope))
-    if "v" not in label.roles and not label.scope:
+    own = relation_words(reading.view.catalogue.entry(label.relation)).names
+    named = label.relation == "studies" and any(term.root in own for term in query.asked)  # a hobby is no major
+    if "v" not in label.roles and not label.scope and not named:
         yield from (replace(gist, about=(relation, "")) for relation in _AKIN.get(label.relation, ()))
 
 
@@ -92,6 +100,9 @@ def _reduced(reading: Reading, question: str, query: Query, label: Label) -> Que
     for side in _SIDES:
         if (anchor := _part(reading, question, label.roles.get(side))).terms:
             gist.side, gist.anchor = side, replace(anchor, change=(query.anchor or anchor).change)
+    if order == "previous" and query.anchor and label.roles.keys().isdisjoint(_SIDES) and query.side == "before":
+        if query.anchor.change == "end" and len(query.anchor.terms) == 1:  # "before I retired"
+            gist.side, gist.anchor = None, None
     return gist
 
 

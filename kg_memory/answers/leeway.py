@@ -27,6 +27,7 @@ _SAME_NOUN = 0.55  # "preventive" for "medication"
 _SAME_VERB = 0.55  # "busted" for "broke"
 _MOST_PASSED = 3
 _COST = 0.4
+_FOODS = ("food", "vegetable", "fruit", "herb", "meat", "seafood", "cheese", "sweets")
 _NO_KIND = ("date", "amount", "none", "person", "occupation")
 
 
@@ -160,9 +161,16 @@ def _is_kind_of_value(reading: Reading, match: Match, term: Term) -> bool:
         return False
     if match.relation.is_open and match.firm and term.idle:
         return True  # its own verb says enough: "which crops do I grow"
+    if term.text in ("food", "foods") and edge.relation in ("likes", "dislikes") and match.related and not kind:
+        return _is_food(reading, value)
     near = reading.similarity(term.text, value)
     if not match.related:
         return False
     if kind and reading.similarity(term.text, kind.nouns[0]) >= _SAME_NOUN:
         return True
     return near >= (_KIND_OF_FAVOURITE if edge.relation == "favourite" else _KIND_OF_VALUE) or (term.idle and said)
+
+
+def _is_food(reading: Reading, value: str) -> bool:
+    """A general noun is far from all its members in meaning, so its parts stand in for it."""
+    return any(reading.similarity(part, value) >= _KIND_OF_VALUE for part in _FOODS)

@@ -68,8 +68,9 @@ def referents(reading: Reading, query: Query) -> list[Referent]:
 
 
 def _is_theirs(reading: Reading, person: str, chained: list[Referent]) -> bool:
-    """With no chain to go by, someone counts unless they are on record as another's."""
-    others = any(edge.relation in _LINKS and edge.subject_id != reading.me for edge in reading.into([person]))
+    """With no chain to go by, someone counts unless they are on record as another's, or were told in error."""
+    links = [edge for edge in reading.into([person]) if edge.relation in _LINKS]
+    others = any(edge.subject_id != reading.me or edge.state == "retracted" for edge in links)
     return not others or any(one.id == person for one in chained)
 
 

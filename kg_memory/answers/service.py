@@ -9,7 +9,7 @@ from kg_ingest.english.lexicon import role_of
 from kg_ingest.labeller import label_question
 from kg_memory.answers.anchors import anchor_of
 from kg_memory.answers.choice import choose, which_namesake
-from kg_memory.answers.gist import LONGEST_LABELLED, gists, is_amiss, rules_out
+from kg_memory.answers.gist import LONGEST_LABELLED, gists, is_amiss, rules_out, wants_the_first
 from kg_memory.answers.identity import identity
 from kg_memory.answers.lines import favour_anchors_line, from_best_line
 from kg_memory.answers.matching import best, matches
@@ -51,7 +51,7 @@ def _by_gist(reading: Reading, question: str, query: Query, literal: Result) -> 
     if not query.wh and query.asks == "value" and label.modes["whether"] > _YES_OR_NO and not query.options:
         query = replace(query, asks="whether")  # "passport renewed already?"
         literal = _solve(reading, query)
-    if literal.answered and not rules_out(label, literal.edges[0].relation):
+    if literal.answered and not rules_out(label, literal.edges[0].relation) and not wants_the_first(label, query):
         return literal
     tried = (_solve(reading, gist) for gist in gists(reading, question, query, label))
     amiss = literal.answered and query.asks == "value" and is_amiss(label, literal.edges[0].relation)

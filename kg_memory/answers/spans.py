@@ -39,7 +39,7 @@ def held_during(findings: Sequence[Finding], period: Period) -> list[Finding]:
                 before.edge.end is not None and before.edge.end.at <= period.start and edge.start is None
             )
             run_up = _RUN_UP if edge.start is None else timedelta(0)
-            if reach and clear and (reach.at - run_up <= period.end or before is not None) and period.start < reach.at:
+            if reach and clear and (reach.at - run_up < period.end or before is not None) and period.start < reach.at:
                 return [finding]
     return []
 

@@ -13,7 +13,7 @@ from kg_memory.answers.evidence import Match
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Reading
 from kg_memory.answers.spans import stated
-from kg_memory.answers.vocabulary import alike
+from kg_memory.answers.vocabulary import alike, plain
 from kg_memory.records import Edge
 from kg_memory.results import Episode
 
@@ -45,7 +45,7 @@ def _dates(edge: Edge) -> list[str]:
 
 def _told(episode: Episode, terms: list[Term], *, getting: bool) -> Iterator[Period]:
     for clause in _BREAK.split(episode.text):
-        said = {root(word) for word in words(clause)}
+        said = {root(word) for word in (*words(clause), *plain(" ".join(words(clause))).split())}
         if getting and len(terms) == 1 and "get" not in said:  # to lift the dog is not to get it
             continue
         if all(term.roots <= said or alike(term.root) & said for term in terms) and not _UNREAL.search(clause):

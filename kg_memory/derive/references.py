@@ -11,7 +11,7 @@ from kg_ingest.english.lexicon import kind_named
 from kg_ingest.words import key, stems
 from kg_memory.derive.assertions import DATED, POSITIVE, PRESENT, Assertion
 from kg_memory.derive.entities import Node, Registry
-from kg_memory.derive.schedule import PLANS
+from kg_memory.derive.schedule import plan_called
 from kg_memory.derive.told import Line, Told, line_of
 
 _FAMILY = frozenset({"has_pet", "has_parent", "has_child", "has_sibling", "has_relative"})
@@ -25,12 +25,15 @@ class References:
     catalogue: Catalogue
 
     def someone(self, claim: Claim, speaker: Node) -> Mention | None:
-        """The one other person of whom a fact with this relation is known."""
+        """The one other person of whom a fact with this relation is known, or else the only one known at all."""
         nodes = self.registry.nodes
-        known = {
-            nodes[old.subject]: old.claim.subject
+        told = [old for old in self.told.recent if old.subject != speaker.id and old.claim.subject.text]
+        known = {nodes[old.subject]: old.claim.subject for old in told if old.relation == claim.relation}
+        known = {node: mention for node, mention in known.items() if self.told.is_live(node.id)} or {
+            nodes[old.object]: old.claim.object.model_copy(update={"definite": True})
             for old in self.told.recent
-            if old.relation == claim.relation and old.subject != speaker.id and old.claim.subject.text
+            if old.subject == speaker.id and old.object and old.claim.object and self.told.is_live(old.object)
+            if nodes[old.object].type in ("person", "pet")
         }
         return next(iter(known.values())) if len(known) == 1 else None
 
@@ -52,8 +55,8 @@ class References:
         known = self._known(claim, subject, speaker) or self._of_its_kind(claim, subject or speaker)
         if claim.aspect is Aspect.CANCELLED and (plans := [link for link in known if link.planned]):
             return plans + self._dates_of(claim, speaker)
-        if claim.aspect is Aspect.CANCELLED and not known and claim.object and claim.object.noun in PLANS:
-            if plan := self.told.last_plan(speaker.id, PLANS[claim.object.noun]):  # "the move is off"
+        if claim.aspect is Aspect.CANCELLED and not known and claim.object:
+            if plan := plan_called(self.told, speaker.id, claim.object.noun):  # "the move is off"
                 return [plan]
         if (claim.aspect is Aspect.CANCELLED or subject is None) and not known:
             return self._dates_of(claim, speaker)
@@ -111,10 +114,13 @@ class References:
                 found = self._known(claim.model_copy(update={"guessed": True}), None, speaker, claim.replaces)
             elif not found and subject:  # the same timeline under another name: "Sander does my books now"
                 near = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.replaces)
-                found = [old for old in near if self.is_akin(old, claim)]
+                if not near and subject.type not in ("person", "pet"):  # "the lab" is the speaker's
+                    near = self._known(claim.model_copy(update={"guessed": True}), speaker, speaker, claim.replaces)
+                found = [old for old in near if self.is_akin(old, claim) or (old.planned and claim.planned)]
             if claim.relation and not claim.correction:  # to leave a birthplace is not to be born elsewhere
                 found = [old for old in found if old.relation == claim.relation or not self._entry(old).permanent]
-            return found[0] if found else None
+            if found or claim.object.type not in ("amount", "date") or not (subject and claim.scope):
+                return found[0] if found else None
         if not claim.correction or claim.aspect not in POSITIVE:
             return None
         if subject and claim.relation and not claim.guessed:
@@ -147,9 +153,9 @@ class References:
         )
 
     def is_akin(self, old: Assertion, claim: Claim) -> bool:
-        """Whether the claim may have another word for the timeline of a fact that still holds."""
+        """Whether the claim may have another word for the timeline of a fact that holds, or did until just now."""
         same = old.relation == claim.relation or {old.relation, claim.relation} <= _SERVICES
-        return same and old.object in self.told.live[line_of(old)]
+        return same and (old.object in self.told.live[line_of(old)] or self.told.has_just_ended(old))
 
     def predecessor(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
         """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
@@ -160,7 +166,9 @@ class References:
             return next(iter(live.values())) if len(live) == 1 else None
         found = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.near)
         found = [old for old in found if old.claim.kind == "semantic" and not self._entry(old).permanent]
-        return next((old for old in found if old.relation not in ("likes", "dislikes")), None)
+        of_people = claim.relation in ("", *_FAMILY, *_SERVICES, "has_partner", "lives_with")
+        unlike = ("likes", "dislikes", *(() if of_people else (*_FAMILY, "has_partner")))
+        return next((old for old in found if old.relation not in unlike), None)
 
     def is_only_a_date(self, claim: Claim, subject: Node | None) -> bool:
         """With no value, or with a verb that was first told as part of another fact: "I graduated in 2013"."""

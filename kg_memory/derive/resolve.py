@@ -47,6 +47,14 @@ class Resolver:
             if (person := self._refs.someone(claim, speaker)) is None:
                 return
             claim = claim.model_copy(update={"subject": person})
+        if (
+            claim.relation == NAMED
+            and claim.correction
+            and claim.object
+            and not self.registry.find(claim.subject, speaker)
+        ):
+            name = Mention(name=claim.object.text, type="person")  # of whoever was called something like it
+            claim = claim.model_copy(update={"subject": Mention(), "relation": "", "object": name})
         anyone = not claim.subject.speaker and not claim.subject.text
         vague = claim.guessed or not claim.relation
         if vague and claim.relation in DATED and (moved := self._rescheduled(entry, claim, speaker)):
@@ -135,6 +143,10 @@ class Resolver:
         if claim.object is None and claim.aspect is Aspect.BEGAN and claim.planned:  # "my start is put back to May"
             plan = self.told.last_plan(subject.id, claim.relation)
             assertion = replace(assertion, object=plan.object if plan else None)
+        elif claim.object is None and claim.aspect is Aspect.BEGAN and claim.relation == "owns" and not claim.scope:
+            if last := self.told.last_undated(subject.id, "owns"):  # "bought it in 2020"
+                assertion = self._on(last, entry, claim, last.object)
+                claim = claim.model_copy(update={"object": last.claim.object})
         elif claim.object is None and claim.aspect in POSITIVE and self.told.live[line]:  # "I moved here in May"
             assertion = replace(assertion, object=next(reversed(self.told.live[line])))
         if self._catalogue.entry(claim.relation).independent and not claim.scope and claim.object is None:
@@ -157,6 +169,11 @@ class Resolver:
         """The new value takes the old one's place, on its timeline unless the claim is sure of another."""
         assert claim.object
         mention, was = claim.object, self.registry.nodes.get(old.object or "")
+        if was and was.named and claim.correction and claim.replaces and " " not in mention.text:
+            parts, wrong = was.name.split(), claim.replaces.text.lower()
+            if len(parts) > 1 and wrong in map(str.lower, parts):  # only a part was wrong: "Lind, not Lund"
+                name = " ".join(mention.text if part.lower() == wrong else part for part in parts)
+                mention = mention.model_copy(update={"name": name, "type": was.type, "noun": ""})
         if was and not mention.type:
             mention = mention.model_copy(update={"type": was.type})
         if was and was.type == mention.type == "date" and len(was.name) == len("06-18"):
@@ -172,6 +189,7 @@ class Resolver:
         value = self._object(claim.model_copy(update={"object": mention}), speaker)
         new = self._on(old, entry, claim, value)
         own_line = claim.relation != old.relation or claim.scope not in ("", old.scope)
+        own_line = own_line and bool(claim.subject.speaker or claim.subject.text)
         if claim.relation and not claim.guessed and own_line and not self._refs.is_akin(old, claim):
             subject = self.registry.resolve(claim.subject, speaker).id
             new = self._assertion(entry, claim, (subject, claim.relation, claim.scope), value)

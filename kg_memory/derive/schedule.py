@@ -7,7 +7,7 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
-from kg_ingest.claims import Claim, Mention
+from kg_ingest.claims import Aspect, Claim, Mention
 from kg_ingest.english.lexicon import kind_named
 from kg_ingest.errors import InvalidInputError
 from kg_ingest.periods import Period, parse_period
@@ -15,12 +15,14 @@ from kg_memory.derive.assertions import DATED, Assertion
 from kg_memory.derive.entities import Node, Registry
 from kg_memory.derive.told import Told, line_of
 
-PLANS = {
+_PLANS = {
     "move": "lives_in",
     "relocation": "lives_in",
     "trip": "visit",
     "visit": "visit",
     "holiday": "visit",
+    "vacation": "visit",
+    "cruise": "visit",
     "offer": "works_at",
 }
 _STEPS = frozenset({"opening", "start", "start date", "move", "date", "moving day", "delivery", "trip"})
@@ -41,6 +43,13 @@ _OCCASIONS = frozenset(
         "handover",
     }
 )
+
+
+def plan_called(told: Told, subject: str, noun: str) -> Assertion | None:
+    """The plan that was told with this noun, "the cruise", or else the latest of the kind that it names."""
+    plans = (old for old in reversed(told.recent) if old.planned and old.aspect is Aspect.BEGAN)
+    named = (old for old in plans if old.subject == subject and old.relation == "visit" and noun in old.claim.cues)
+    return next(named, None) or told.last_plan(subject, _PLANS.get(noun, ""))
 
 
 @dataclass
@@ -81,7 +90,7 @@ class Schedule:
             return [known[id_] for id_ in ahead if id_]
         if nodes := self.registry.find(claim.subject, speaker):
             return nodes
-        if (plan := self.told.last_plan(speaker.id, PLANS.get(noun, ""))) and plan.object:
+        if (plan := plan_called(self.told, speaker.id, noun)) and plan.object:
             return [known[plan.object]]
         if noun in _STEPS:  # "the opening has moved": of whatever is planned
             nodes = [known[old.object] for old in reversed(self.told.recent) if old.planned and old.object]

@@ -222,9 +222,9 @@ class _Sweep:
         if beside or (place is None and own):
             (beside or begun or own)[-1].join(assertion)
             return
-        stint = Stint(
-            assertion.object, [assertion], end=known_by(assertion), also=assertion.also, placed=place is not None
-        )
+        linked = (one for one in self._stints if one.object in (assertion.before, assertion.after))
+        placed = place is not None and any(one.placed for one in linked)
+        stint = Stint(assertion.object, [assertion], end=known_by(assertion), also=assertion.also, placed=placed)
         self._stints.insert(place or 0, stint)
         self._last.setdefault(stint.object, stint)
 
@@ -241,6 +241,9 @@ class _Sweep:
         told = [member for stint in held for member in stint.members if member.object == stint.object]
         steps: list[tuple[str | None, str | None]] = [(one.object, one.before) for one in told if one.before]
         steps += [(one.after, one.object) for one in told if one.after]
+        told_steps = set(steps)  # a step that was later told to have another within it is no longer one
+        within = {(first, last) for first, middle in told_steps for other, last in told_steps if other == middle}
+        steps = [step for step in steps if step not in within]
         linked = {value for step in steps for value in step}
         waiting = [stint for stint in held if stint.start is None and not stint.placed and stint.object in linked]
         while waiting:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict, deque
 from collections.abc import Mapping
+from itertools import islice
 
 from kg_ingest.catalogue import Catalogue
 from kg_ingest.claims import Aspect, Claim
@@ -14,6 +15,7 @@ from kg_memory.derive.entities import Node
 Line = tuple[str, str, str]  # subject, relation, scope
 
 _AMOUNTS = ("rent", "salary", "dose")
+_JUST = 2  # assertions
 _CORRECTABLE = 200  # how many assertions back a correction that names no fact may reach
 
 
@@ -49,6 +51,15 @@ class Told:
     def last_plan(self, subject: str, relation: str) -> Assertion | None:
         plans = (old for old in reversed(self.recent) if old.planned and old.aspect is Aspect.BEGAN)
         return next((old for old in plans if (old.subject, old.relation) == (subject, relation)), None)
+
+    def last_undated(self, subject: str, relation: str) -> Assertion | None:
+        """The value of this relation that was spoken of last, if it holds and its beginning has not been told."""
+        last = next((old for old in reversed(self.recent) if (old.subject, old.relation) == (subject, relation)), None)
+        return last if last and not last.start and last.object in self.live[line_of(last)] else None
+
+    def has_just_ended(self, old: Assertion) -> bool:
+        latest = islice(reversed(self.recent), _JUST)
+        return any(one.aspect in UNDOING and (line_of(one), one.object) == (line_of(old), old.object) for one in latest)
 
     def full_scope(self, subject: str, claim: Claim) -> str:
         """A known scope that the claim's is short for, if there is just one: "teacher" for "cello teacher"."""

@@ -1,4 +1,4 @@
-"""Later words that lean on earlier ones: a date that moves, a value that is replaced, a question in the telling's words."""
+"""Later words that lean on earlier ones: a date that moves, a value that is replaced, a story's next step."""
 
 import pytest
 

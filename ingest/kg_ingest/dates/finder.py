@@ -9,6 +9,7 @@ from datetime import datetime
 from kg_ingest.dates import context as c
 from kg_ingest.dates import lengths, named, ranges
 from kg_ingest.dates import vocabulary as v
+from kg_ingest.dates.counted import with_counted
 from kg_ingest.dates.leads import Lead, governing, is_date, lead_before
 from kg_ingest.dates.phrases import Reading, Role, Tense, TimePhrase
 from kg_ingest.dates.placing import NoSuchDateError, When
@@ -31,7 +32,7 @@ def find_times(text: str, now: datetime) -> list[TimePhrase]:
 
     "I moved here two years ago", said in 2025, gives one phrase, whose reading is the year 2023.
     """
-    return [found.phrase for found in scan(text, now) if found.phrase]
+    return with_counted(text, [found.phrase for found in scan(text, now) if found.phrase], now)
 
 
 def scan(text: str, now: datetime) -> Iterator[Found]:

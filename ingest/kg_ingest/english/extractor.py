@@ -19,6 +19,7 @@ from kg_ingest.english.learned.passage import Passage
 from kg_ingest.english.learned.reading import read_again
 from kg_ingest.english.learned.weighing import Judge, by_weights
 from kg_ingest.english.lexicon import CLASSES, VERBS
+from kg_ingest.english.quotations import quotations, said_by
 from kg_ingest.english.readers.attributes import read_attribute
 from kg_ingest.english.readers.corrections import adjust, read_bare_correction
 from kg_ingest.english.readers.ellipsis import (
@@ -127,7 +128,12 @@ class EnglishExtractor:
             claims = discourse.claims[told:] = read_again(
                 claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
             )
-        return settle_story(claims, turn.text)
+        claims = settle_story(claims, turn.text)
+        for person, quote in quotations(passage, discourse) if not is_pasted(turn.text) else ():
+            claims += said_by(
+                person, self._message(replace(turn, text=quote.text[1:-1]), Discourse(), []), quote.start + 1
+            )
+        return claims
 
     def by_rules(
         self, text: str, now: datetime, discourse: Discourse, requests: list[str]

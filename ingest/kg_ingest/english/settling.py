@@ -7,11 +7,15 @@ import re
 from kg_ingest.claims import Aspect, Claim
 
 _PRESENT = (Aspect.HOLDS, Aspect.BEGAN)
+_MEANWHILE = re.compile(
+    r"(?i)\b(?:(?P<all>(?:all|during) (?:of )?(?:this|that|those) (?:time|years)|the (?:whole|entire) time|throughout)"
+    r"|at th(?:e|at) (?:time|point)|back then|in those days)\b"
+)
 _ONWARD = re.compile(r"(?i)\b(then|(until|till?|when) (i|we)|from there)\b")
 
 
 def settle_story(claims: list[Claim], text: str) -> list[Claim]:
-    told = [_in_sequence(claim, claims, text) for claim in claims]
+    told = [_meanwhile(_in_sequence(claim, claims, text), claims, text) for claim in claims]
     return [
         claim
         for claim in told
@@ -39,6 +43,20 @@ def _in_sequence(claim: Claim, claims: list[Claim], text: str) -> Claim:
             undated = {"aspect": Aspect.HELD, "after": other.object}
             return claim.model_copy(update={"start": other.end} if other.end else undated)
     return claim
+
+
+def _meanwhile(claim: Claim, claims: list[Claim], text: str) -> Claim:
+    """What held "at the time" has the time of the fact that was told before it."""
+    if claim.aspect not in (Aspect.HELD, Aspect.FORMER) or claim.start or claim.end or claim.during or not claim.span:
+        return claim
+    told = [one for one in claims if one.span and one.span < claim.span and one.relation != claim.relation]
+    last = next((one for one in reversed(told) if one.start or one.during), None)
+    if last is None or last.span is None or last.planned:
+        return claim
+    found = _MEANWHILE.search(text, last.span[1], claim.span[1] + len(" at the time"))
+    if found and last.start and last.end and found["all"]:
+        return claim.model_copy(update={"aspect": Aspect.HELD, "start": last.start, "end": last.end})
+    return claim.model_copy(update={"aspect": Aspect.HELD, "during": last.during or last.start}) if found else claim
 
 
 def _leads_to(step: Claim, claim: Claim, text: str) -> bool:

@@ -26,6 +26,9 @@ def overruled(claim: Claim, learned: Claim, label: Label, claimer: Claimer) -> C
     frame = claimer.passage.frame(label.value)
     if claim.relation not in (*DATED, "led_by") and _is_better_subject(learned.subject, claim.subject, frame):
         taken += ["subject", *(["object"] if claim.object and claim.object.owner == claim.subject else [])]
+    said = set(stems(claimer.passage.said((frame.start, frame.end)))) if frame else words_of(claim.subject)
+    if claim.relation in DATED and learned.subject.name and said.isdisjoint(words_of(claim.subject)):
+        taken += ["subject"]  # "the deadline" is that of the project, whatever else it has been called
     if learned.aspect is Aspect.HOLDS and claim.end and claim.start and not claim.planned and not learned.end:
         taken += TIMES
     if claim.relation == learned.relation and _runs_on(claim.object, learned.object, claimer.passage.text):
@@ -62,6 +65,8 @@ def if_known(claim: Claim, label: Label, chance: float) -> list[Claim]:
     if claim.aspect is Aspect.ENDED and claim.object:
         over = label.presence * label.modes["ended"] * label.subject_odds
         return [claim.model_copy(update=vague)] if over > _OVER else []
+    if claim.aspect is Aspect.CANCELLED and claim.object and label.presence * label.modes["off"] > _OVER:
+        return [claim.model_copy(update=vague)]
     if chance < _POSSIBLE:
         return []
     if claim.replaces and claim.object and claim.aspect in PRESENT:

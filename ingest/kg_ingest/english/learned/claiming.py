@@ -14,13 +14,19 @@ from kg_ingest.english.learned.bounds import bounds
 from kg_ingest.english.learned.passage import Passage, overlap
 from kg_ingest.english.learned.story import POSSIBLE, Story
 from kg_ingest.english.learned.values import DATED, LINKS, OPEN, Values
-from kg_ingest.english.lexicon import role_of
+from kg_ingest.english.lexicon import CLASSES, role_of
 from kg_ingest.english.syntax.phrases import spelled
+from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label, Span
 
-_THIRD_PERSON = frozenset({"he", "she", "him", "his", "her"})
+_THIRD_PERSON = frozenset({"he", "she", "him", "his", "her", "hers", "their"})
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
 _SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
+_MILESTONES = {
+    "retired": ("retire", "retired"),
+    "widowed": ("widow", "was widowed"),
+    "divorced": ("divorce", "divorced"),
+}
 _VISITING = ("come", "arrive", "visit", "fly", "land")
 _SWITCHING = ("switch", "swap", "change")
 _BY_PREDECESSOR = ("uses", "owns", "any", "likes", "favourite", "prefers", "drinks")
@@ -78,7 +84,8 @@ class Claimer:
         if claim.aspect is Aspect.DENIED and claim.correction:
             claim = claim.model_copy(update={"aspect": Aspect.NEVER})
         if claim.aspect in _UNDOING:  # the graph knows best on which timeline it stood
-            return [claim.model_copy(update={"guessed": bool(claim.object), "correction": False, "replaces": None})]
+            ending = claim.model_copy(update={"guessed": bool(claim.object), "correction": False, "replaces": None})
+            return [ending, *_milestone(ending, self.passage.said(label.value).lower())]
         union = self._values.union(label)
         return _with_ceremony(claim, union) if union and claim.aspect is Aspect.BEGAN else [claim]
 
@@ -172,8 +179,18 @@ class Claimer:
             return self.discourse.mention(replace(phrase, owner=None, determiner="the"))
         if label.relation == "attribute" and label.scope and phrase and phrase.pronoun == "it":
             return SPEAKER  # "the landlord put it up"
+        if (owner := self._possessor(label, words)) is not None:
+            return owner
         vague = ANYONE if label.relation in DATED or "fix" in label.flags else None
         return self._values.mention(span) or (SOMEONE if words[0].lower in _THIRD_PERSON else vague)
+
+    def _possessor(self, label: Label, words: list[Word]) -> Mention | None:
+        """A name that stands straight before a role has lost its apostrophe: "priyas girlfriend"."""
+        role, name = label.roles.get("k"), words[-1]
+        if len(words) > 1 or not role or role[0] != name.end + 1 or not name.name or not name.text.endswith("s"):
+            return None
+        own = name.lower in CLASSES["name_in_s"] or name.lower.endswith("ss")
+        return None if own else Mention(name=name.text[:-1].capitalize(), type="person", definite=True)
 
     def _only_points(self, label: Label, subject: Span) -> bool:
         """Whether a new date is for "it", or is given by the subject: "the venue is full, so it is now in June"."""
@@ -182,6 +199,16 @@ class Claimer:
         if not frame or not doer or not any(overlap(subject, (one.start, one.end)) for one in doer.subjects):
             return False
         return not doer.passive and any(phrase.pronoun in ("me", "us", "it", "them") for phrase in doer.direct)
+
+
+def _milestone(ending: Claim, said: str) -> list[Claim]:
+    """To retire is an event too, and has its date even where no job is known."""
+    if said not in _MILESTONES or not ending.end or ending.planned:
+        return []
+    verb, past = _MILESTONES[said]
+    event = {"relation": verb, "object": Mention(name=past, type="none"), "kind": "episodic", "cues": (verb,)}
+    dated = {"aspect": Aspect.BEGAN, "start": ending.end, "end": None, "wording": (f"is going to {verb}", past)}
+    return [ending.model_copy(update=event | dated)]
 
 
 def _with_ceremony(claim: Claim, role: str) -> list[Claim]:

@@ -17,6 +17,7 @@ from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label, Span
 
 _FAIRLY_SURE, _SURE, _CERTAIN = 0.75, 0.8, 0.9
+_RID_OF = ("takes", "has_condition", "habit")  # "pill-free" is no pill, though "gluten-free" is a diet
 _PATH = re.compile(r"\w/\w+/\w")
 _CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/")
 
@@ -35,6 +36,12 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
         or (claim.subject.speaker and not own and _only_asks(passage, label.value))
         or (claim.object and not any(map(str.isalnum, claim.object.text)))
         or (affirms and _is_negated(passage.words, label.value[0]))
+        or (
+            claim.object
+            and claim.object.text.endswith("-free")
+            and label.relation in ("takes", "has_condition", "habit")
+        )
+        or (claim.subject.speaker and _is_anothers(label, passage))
         or (claim.relation == "named" and label.sureness < _CERTAIN)  # a new name changes every fact
         or _CODE.search(f"{claim.subject.text} {claim.scope} {claim.object.text if claim.object else ''}")
         or (not own and any(_PATH.search(word.text) for word in sentence))  # a line of a program's output
@@ -49,12 +56,24 @@ def _is_no_name(label: Label, claim: Claim, passage: Passage) -> bool:
     return label.relation in ("lives_in", "works_at", "studies_at") and undated and bool(phrase and not phrase.is_name)
 
 
+def _is_anothers(label: Label, passage: Passage) -> bool:
+    """Whether a pet or a relative is "her" or "his", and so not the speaker's."""
+    noun = passage.phrase(label.roles.get("k"))
+    theirs = noun is not None and noun.owner is not None and noun.owner.pronoun in ("his", "her", "their")
+    return theirs and label.relation.startswith("has_") and label.relation != "has_contact"
+
+
 def _only_asks(passage: Passage, value: Span) -> bool:
     """Whether the value is in a question, or in a message that is all questions."""
     frame, stops = passage.frame(value), [word for word in passage.words if word.lower in (".", "?")]
     questions = all(stop.lower == "?" for stop in stops) or passage.words[0].lower in ("what", "how", "why")
     if frame and frame.asserted and frame.verb and not frame.subjects and not frame.imperative:
         return False  # "paying for Netflix, worth it?"
+    sentence = passage.sentence(value)
+    said = [word.lower for word in sentence if word.start < value[0]]
+    tagged = any(word.lower == "," and word.start >= value[1] for word in sentence)  # "best game is Hades, recs?"
+    if said[:2] == ["guess", "who"] or (tagged and "favourite" in said[:1]):
+        return False
     return bool(frame and frame.question) or (questions and not any(w.lower in FIRST_PERSON for w in passage.words))
 
 

@@ -41,6 +41,8 @@ def under_own_verb(
     assert label.value
     bare, frame = "bare" in label.flags, passage.frame(label.value)
     verbs = _verbs(label, passage)
+    if bare and "fix" in label.flags and "from" in label.roles and not (frame and frame.verb and frame.subjects):
+        return {"subject": Mention(), "relation": "", "guessed": True, "kind": "semantic"}  # only its date is put right
     got = label.mode in ("began", "ended") and label.roles.keys() & {"from", "to"}  # "braces since May"
     if (bare and (not verbs or label.relation == "other")) or (label.relation == "other" and not (verbs or got)):
         return None

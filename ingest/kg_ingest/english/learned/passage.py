@@ -34,6 +34,7 @@ class Passage:
     now: datetime
     correcting: bool = False  # it has a word such as "typo"
     dates: Sequence[Span] = ()  # what the labeller takes for the dates of its facts
+    values: Sequence[Span] = ()  # and for their values
 
     def said(self, span: Span | None) -> str:
         return " ".join(self.text[slice(*span)].split()) if span else ""

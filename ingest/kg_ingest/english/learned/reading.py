@@ -24,6 +24,7 @@ def read_again(
     parts = [label_message(passage.text, window, hinted) for window in _windows(passage)]
     labels = [label for part in parts for label in part.labels]
     passage.dates = [span for label in labels for role in ("from", "to", "at") if (span := label.roles.get(role))]
+    passage.values = [label.value for label in labels if label.value and "bare" not in label.flags]
     claims = Weighing(ruled, parts, Claimer(passage, labels, discourse, catalogue, now), judge).claims()
     for claim in claims:
         if claim.object and claim.object.link and claim not in ruled:

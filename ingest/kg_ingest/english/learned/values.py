@@ -51,9 +51,11 @@ _KIN = ("has_parent", "has_child", "has_sibling", "has_partner")
 _ONLY_ONE = ("mother", "father", "wife", "husband")  # so "dads" is "dad's"
 _CODE = frozenset({"code", "snippet"})
 _MONEY = ("rent", "salary", "price")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _MEASURE = re.compile(r"[\d.]+[a-z]{2,}")  # "88kg", which is no money
 _NAMED_TYPES = ("place", "organization", "project", "team", "subscription")
 
+_PREFERRED = ("'s preferred {scope} is", "'s preferred {scope} was")
 _TITLES = CLASSES["honorific"]
 
 Fields = dict[str, Any]
@@ -73,6 +75,8 @@ class Values:
             return under_own_verb(label, subject, self.passage, self.discourse, self.catalogue)
         if relation in DATED:
             return self._dated(label, subject)
+        if relation == "any" and "fix" in label.flags and (date := self._right_date(label)):
+            return date
         if "bare" in label.flags:
             return self._bare(label, subject)
         if relation in LINKS:
@@ -121,8 +125,22 @@ class Values:
         if "fix" in label.flags and label.mode == "began" and "from" in label.roles:
             return {"scope": ""}  # only its date is put right
         scope = kind.scope if (kind := kind_of_scope(label.scope)) else ""
+        if (label.relation, label.mode) == ("owns", "began") and "from" in label.roles:
+            return {"scope": scope}  # "bought it in 2020"
         entry = self.catalogue.entry(label.relation)
         return {"scope": scope} if entry.one_at_a_time(scope) and (entry.type or scope) and label.mode != "is" else None
+
+    def _right_date(self, label: Label) -> Fields | None:
+        """A date alone puts right the last one told: "no wait, 2017". "A 2017" is a model."""
+        phrase, said = self.passage.phrase(label.value), self.passage.said(label.value)
+        year = _YEAR.fullmatch(said) and not (phrase and phrase.determiner)
+        time = self.passage.time(label.value) if year or said.isalpha() else None
+        if not time or not time.past or time.role != "at":
+            return None
+        wrong = self.passage.time(label.roles.get("old"))
+        old = Mention(name=wrong.past.first.iso(), type="date") if wrong and wrong.past else None
+        fields = {"subject": ANYONE, "relation": "", "guessed": True, "correction": True, "replaces": old}
+        return {**fields, **UNDATED, "aspect": Aspect.HOLDS, "start": time.past.first}
 
     def _person(self, label: Label, subject: Mention) -> Fields | None:
         phrase, said = self.passage.phrase(label.value), self.union(label) or self.kind_said(label)
@@ -207,6 +225,9 @@ class Values:
         if label.relation == "named" and "fix" in label.flags and ("s" in label.roles or phrase.lowers[0] in _TITLES):
             name = Mention(name=proper(phrase.words), type="person")  # of whoever was called something like it
             return {"subject": ANYONE, "relation": "", "guessed": True, "correction": True, "object": name, **UNDATED}
+        if label.relation == "named" and self.kind_said(label) in ("address", "call") and "s" not in label.roles:
+            request = {"relation": "instruction", "scope": "name", "kind": "procedural", "importance": 0.9}
+            return {**request, "object": Mention(name=proper(phrase.words), type="value"), "wording": _PREFERRED}
         if label.relation == "named":
             return {"object": Mention(name=proper(phrase.words), type="value"), "aspect": Aspect.HOLDS}
         if label.scope in _MONEY and _MEASURE.fullmatch(text):
@@ -217,8 +238,7 @@ class Values:
             value = value if said.first.coarse else Mention(name=said.first.iso()[-5:], type="date")
         if label.relation == "instruction":
             scope = _topic(text.lower(), scope)
-            wording = ("'s preferred {scope} is", "'s preferred {scope} was") if scope else None
-            return {"object": value, "scope": scope, "wording": wording}
+            return {"object": value, "scope": scope, "wording": _PREFERRED if scope else None}
         if label.relation == "favourite":
             plain = phrase.kind if phrase.kind and not phrase.kind.brands and phrase.kind.type != "language" else None
             scope = scope or (plain.nouns[0] if plain else "")
@@ -244,6 +264,8 @@ class Values:
 
     def _thing(self, label: Label, subject: Mention) -> Fields | None:
         relation, noun = label.relation, self.kind_said(label)
+        if relation == "plays_for" and self.passage.preposition(label.value) == "in":
+            relation = "member_of"  # one plays for a team, and in a band
         expected = self.catalogue.entry(relation).type or ("place" if relation == "visit" else "")
         named = expected in (*_NAMED_TYPES, "person") or relation in ("uses", "owns", "any")
         phrase = self.passage.phrase(self._with_its_noun(label), named=named)
@@ -270,7 +292,7 @@ class Values:
         purpose = noun if relation in ("uses", "prefers") and "old" not in label.roles else ""  # else the old one's
         if relation == "prefers" and (choice := RARE.get(phrase.lowers[0])) and not choice.relation:
             purpose = choice.nouns[0]  # an aisle is a seat, whatever it is called
-        fields = {"object": value, "scope": kind.scope if kind else purpose}
+        fields = {"relation": relation, "object": value, "scope": kind.scope if kind else purpose}
         if relation == "has_condition" and phrase.words[-1].tag == "JJ":
             return {**fields, "wording": ("is", "was")}
         if relation == "visit":

@@ -38,7 +38,7 @@ _POSSIBLE = 0.08  # the chance from which a claim that is spared is kept
 _IDLE = 0.06  # and that under which a request is no standing one
 _RECITED = 0.62  # and from which a label is taken of what holds now, which may close another value
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
-_CERTAIN = 0.85
+_CERTAIN, _RULED_OUT = 0.85, 0.01
 _NOTE = 20  # words, up to which a plain sentence about a name is the user's note: "Locker 17 holds the ropes"
 _VITAL = 0.9  # the importance of an allergy, a medicine or a standing request
 
@@ -125,7 +125,8 @@ class Weighing:
         for n in agreeing if label.sureness > _LIKELY else ():
             if len(agreeing) == 1 or ((value := same[n].object) and value.link):  # a person may be told twice
                 self._complete(n, own, same, sure=label.sureness > _SURE)
-            if label.sureness > _CERTAIN and n in self._kept:
+            unlike = label.sureness > _SURE and label.odds.get(same[n].relation, 1) < _RULED_OUT and same[n].guessed
+            if (label.sureness > _CERTAIN or unlike) and n in self._kept:
                 self._kept[n] = overruled(self._kept[n], own, label, claimer)
         if label.sureness > _CERTAIN:
             self._kept = {n: one for n, one in self._kept.items() if not is_its_kind(one, own, label, claimer)}
@@ -159,7 +160,8 @@ class Weighing:
         passage, listed = self.claimer.passage, claim.relation in self.claimer.catalogue
         short = len(passage.words) <= _NOTE and not claim.guessed and claim.relation != label.relation
         plain = short or (claim.span and passage.is_plain(claim.span))
-        return max(self._chances[place], _CERTAIN if listed and plain else 0)
+        over = claim.end and label.mode == "is" and claim.relation == label.relation
+        return max(self._chances[place], _CERTAIN if listed and (plain or over) else 0)
 
     def _complete(self, place: int, learned: Claim, same: dict[int, Claim], *, sure: bool) -> None:
         claim = self._kept[place] = completed(same[place], learned, sure=sure)

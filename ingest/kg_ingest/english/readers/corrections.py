@@ -125,7 +125,8 @@ def adjust(claims: list[Claim], clause: Clause) -> list[Claim]:
             changed = bool(frame.adverbs & _CHANGE) or frame.has("instead of") or claim.kind == "procedural"
             wrong_time = any(word.lemma == "not" for word in frame.times)
             if wrong and claim.object and place == 0 and not claim.replaces:
-                old = _value(clause, wrong[0])
+                trade = claim.object.type == "occupation"  # where "not a doctor" is about no doctor of theirs
+                old = clause.mention(wrong[0], "occupation") if trade else _value(clause, wrong[0])
                 if old and (old.name or old.noun):
                     update["replaces"] = old.model_copy(
                         update={"type": claim.object.type if claim.object.type != "value" else ""}
