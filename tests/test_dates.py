@@ -353,3 +353,19 @@ def test_work_grows_in_step_with_the_text(piece, monkeypatch):
 def test_importing_loads_no_parser():
     code = "import sys, kg_ingest.dates; sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("I joined in 2012. Two years later I left.", "2014"),
+        ("We met in March 2019 and married six months later.", "2019-09"),
+        ("I was there from 2010 to 2014, and moved the following year.", "2015"),
+        ("I retired in 2020, and sold up a year earlier.", "2019"),
+        ("I got Mochi in October 2021, after Kuro died in August that year.", "2021-08"),
+        ("I joined in 2012. Three weeks later I left.", "2012"),
+        ("I joined in 2012. Ninety years later it will be over.", "2012"),
+    ],
+)
+def test_a_date_is_counted_from_the_one_before_it_if_that_is_fine_enough(text, last):
+    assert find_times(text, datetime(2025, 8, 20, tzinfo=UTC))[-1].past.first.iso() == last

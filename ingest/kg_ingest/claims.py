@@ -51,6 +51,8 @@ class Mention(BaseModel, frozen=True):
 
 
 SPEAKER = Mention(speaker=True, type="person")
+PRESENT_VALUE = Mention(noun="here")  # as a claim's `before`: whichever value holds now
+SAME_MONTH = "same month"  # among the cues of a corrected date: only its day was said
 SOMEONE = Mention(type="person")  # a "he" or "she" that its session does not explain
 
 

@@ -41,6 +41,7 @@ _AKIN = {
 # A question that is surely about one of these is answered by no relation but its own and those listed.
 _NO_OTHER = {
     "owns": ("uses", "attribute", "has_pet", "runs", "favourite", "prefers"),
+    "takes": ("attribute", "uses", "drinks", "habit"),
     "studies_at": ("member_of", "attribute"),
     "member_of": ("plays_for", "on_team", "works_at", "volunteers_at", "uses", "subscribes_to", "attribute"),
 }
@@ -66,6 +67,9 @@ def gists(reading: Reading, question: str, query: Query, label: Label) -> Iterat
     if label.mode not in _ASKS or label.odds[label.relation] < _LIKELY or query.options:
         return
     gist = _reduced(reading, question, query, label)
+    if label.relation == "instruction" and not gist.terms and (noun := label.roles.get("k")):
+        if question[slice(*noun)].lower() == "name":  # which is no term
+            label = replace(label, scope="name")
     kept = {word for part in (gist, gist.anchor) if part for term in part.terms for word in term.roots}
     dropped = [term for term in query.terms if term.roots.isdisjoint(kept) and term.slot != "aside"]
     if any(_matters(reading, question, query, label, term) for term in dropped):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from kg_ingest.english.lexicon import kind_named, kind_of, kind_of_scope, role_of
+from kg_ingest.periods import Period
 from kg_ingest.words import stems, words
 from kg_memory.answers.evidence import HINT, Match, weigh
 from kg_memory.answers.leeway import is_workplace, pass_over
@@ -160,6 +161,11 @@ def _candidates(reading: Reading, query: Query, people: list[Referent], implied:
             yield from _inward(reading, query, start, by_role)
     if not query.first_person and any(term.lead == "the" for term in query.terms):
         yield from _of_unnamed_thing(reading, query, {start.id for start in starts})
+    elif [term.text for term in query.terms] == ["deadline"] and query.tense == "present":  # "my next deadline"
+        found = _of_unnamed_thing(reading, query, {start.id for start in starts})
+        today = Period.around(reading.now).iso()
+        ahead = [match for match in found if match.edge.holds(reading.now) and match.edge.object >= today[:7]]
+        yield from sorted(ahead, key=lambda match: match.edge.object)[: 1 if query.order == "next" else None]
 
 
 def _outward(reading: Reading, query: Query, start: Referent, by_role: dict[str, set[Term]]) -> Iterator[Match]:

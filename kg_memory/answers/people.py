@@ -10,6 +10,7 @@ from kg_ingest.words import stems
 from kg_memory.answers.query import Query, Term
 from kg_memory.answers.reading import Finding, Reading
 from kg_memory.answers.vocabulary import PRONOUN_SEX, alike
+from kg_memory.derive.entities import OWNER_NAME
 from kg_memory.records import Edge, Entity
 
 _INVERSES = {
@@ -71,6 +72,9 @@ def _is_theirs(reading: Reading, person: str, chained: list[Referent]) -> bool:
     """With no chain to go by, someone counts unless they are on record as another's, or were told in error."""
     links = [edge for edge in reading.into([person]) if edge.relation in _LINKS]
     others = any(edge.subject_id != reading.me or edge.state == "retracted" for edge in links)
+    entity = reading.entity(person)
+    owner = entity.name.rpartition("'s ")[0] if not entity.named else ""
+    others = others or owner not in ("", OWNER_NAME, reading.entity(reading.me).name)
     return not others or any(one.id == person for one in chained)
 
 

@@ -71,7 +71,7 @@ def _mask_names(question: str, known: list[Entity], masks: Masks) -> str:
 
 def _sentences(text: str, now: datetime, masks: Masks, known: list[Entity]) -> Iterator[tuple[Words, bool]]:
     """Each sentence's plain words, and whether it ends in a question mark."""
-    names = {word for entity in known if entity.type in ("person", "pet") for word in words(entity.name)}
+    names = {word for entity in known if entity.type in ("person", "pet", "") for word in words(entity.name)}
     for *body, stop in sentences(text, now):
         said: Words = []
         for word in body:

@@ -112,6 +112,8 @@ class Selector:
             if any(term.slot == "verb" and term.root in BEGINS | ENDS for term in query.terms):
                 return []
         found = held_during(findings, period)
+        if self.anchor and query.tense == "present" and not self._all:  # "what is my role at the hotel"
+            found = [finding for finding in found if finding.edge.holds(self._now)] or found
         if len(found) > 1 and (self._reading.one_at_a_time(found[0].edge) or query.asked) and not self._all:
             return [finding for finding in found if share(finding.edge, period) > _MOST_OF] or found
         return found

@@ -144,6 +144,16 @@ class Registry:
             self.renamed.add(pending[-1].id)
             pending += pending.pop().dependents
 
+    def respell(self, node: Node, name: str) -> None:
+        """Its names so far were wrong."""
+        for alias in node.aliases:
+            self._by_name[key(alias)] = [other for other in self._by_name[key(alias)] if other is not node]
+            for word in stems(alias):
+                node.words.discard(word)
+                self._by_word[word].pop(node, None)
+        node.aliases = []
+        self.name(node, name)
+
     def call(self, node: Node, noun: str) -> None:
         """The entity has been spoken of by this noun."""
         self._learn(node, Mention(noun=noun), None)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from kg_ingest.catalogue import Catalogue, Relation
-from kg_ingest.claims import Aspect, Claim, Mention
-from kg_ingest.english.lexicon import kind_named
-from kg_ingest.words import key, stems
+from kg_ingest.claims import PRESENT_VALUE, Aspect, Claim, Mention
+from kg_ingest.english.lexicon import kind_named, kind_of
+from kg_ingest.words import key, stems, words
 from kg_memory.derive.assertions import DATED, POSITIVE, PRESENT, Assertion
 from kg_memory.derive.entities import Node, Registry
 from kg_memory.derive.schedule import plan_called
@@ -16,6 +16,12 @@ from kg_memory.derive.told import Line, Told, line_of
 
 _FAMILY = frozenset({"has_pet", "has_parent", "has_child", "has_sibling", "has_relative"})
 _SERVICES = frozenset({"has_contact", "reports_to", "uses", "has_colleague"})
+
+
+def is_spelt_alike(wrong: str, right: str) -> bool:
+    """Once the user has said that something was wrong, a look-alike spelling does point to it."""
+    one, other = key(wrong), key(right)
+    return SequenceMatcher(None, one, other).ratio() > (0.6 if one[:1] == other[:1] else 0.7)
 
 
 @dataclass
@@ -32,10 +38,14 @@ class References:
         known = {node: mention for node, mention in known.items() if self.told.is_live(node.id)} or {
             nodes[old.object]: old.claim.object.model_copy(update={"definite": True})
             for old in self.told.recent
-            if old.subject == speaker.id and old.object and old.claim.object and self.told.is_live(old.object)
+            if old.object and old.claim.object and self.told.is_live(old.object) and old.object != speaker.id
             if nodes[old.object].type in ("person", "pet")
+            if old.subject == speaker.id or (claim.relation, old.relation) != ("has_child", "has_partner")  # theirs
         }
-        return next(iter(known.values())) if len(known) == 1 else None
+        if len(known) != 1:
+            return None
+        [(node, mention)] = known.items()
+        return mention.model_copy(update={"name": node.name}) if node.named else mention
 
     def is_family(self, mention: Mention, subject: Node | None, speaker: Node) -> bool:
         """Whether someone with no role but their name is known as a pet or a relative, and so is no partner."""
@@ -119,6 +129,7 @@ class References:
                 found = [old for old in near if self.is_akin(old, claim) or (old.planned and claim.planned)]
             if claim.relation and not claim.correction:  # to leave a birthplace is not to be born elsewhere
                 found = [old for old in found if old.relation == claim.relation or not self._entry(old).permanent]
+            found = found or self._by_another_name(claim, subject)
             if found or claim.object.type not in ("amount", "date") or not (subject and claim.scope):
                 return found[0] if found else None
         if not claim.correction or claim.aspect not in POSITIVE:
@@ -146,11 +157,36 @@ class References:
             for old, was in told
             if was.type == right.type or (not right.type and was.named and was.type not in ("date", "amount"))
         ]
-        # The user has said that something was wrong, so here a look-alike spelling does point to it.
-        spelt = [old for old, was in alike if SequenceMatcher(None, key(was.name), key(right.text)).ratio() > 0.7]
+        spelt = [old for old, was in alike if is_spelt_alike(was.name, right.text)]
+        if claim.near == right:  # it is too doubtful to go by anything else
+            return next(iter(spelt), None)
         return next(
             iter(spelt or [old for old, _ in alike if cues & self.words(old)] or [old for old, _ in alike]), None
         )
+
+    def _by_another_name(self, claim: Claim, subject: Node | None) -> list[Assertion]:
+        """What a replaced value is, where the graph knows none by that name: "the old girl has made way for a Kia"."""
+        assert claim.replaces
+        assert claim.object
+        nodes = self.registry.nodes
+        if claim.correction:
+            told = (old for old in reversed(self.told.recent) if old.aspect in PRESENT and old.object)
+            return [
+                old for old in told if claim.guessed and is_spelt_alike(nodes[old.object or ""].name, claim.object.text)
+            ][:1]
+        live = self.told.live[subject.id, claim.relation, claim.scope] if subject else {}
+        if len(live) != 1 or claim.aspect not in PRESENT or not (claim.scope or claim.relation == "takes"):
+            return []
+        [(value, old)] = live.items()
+        clipped = key(nodes[value].name).startswith(key(claim.replaces.text))
+        unlisted = kind_of(words(claim.replaces.text)) is None and claim.relation in ("owns", "takes")
+        return [old] if (clipped or unlisted) and key(nodes[value].name) != key(claim.object.text) else []
+
+    def is_misnamed(self, node: Node, right: Mention) -> bool:
+        """Whether only the spelling was wrong, of someone who has facts of their own to keep."""
+        own = node.type in ("person", "pet") and any(old.subject == node.id for old in self.told.recent)
+        new = right.name and not self.registry.find(Mention(name=right.name, whole=True), node)
+        return bool(own and new and node is not self.registry.owner and is_spelt_alike(node.name, right.name))
 
     def is_akin(self, old: Assertion, claim: Claim) -> bool:
         """Whether the claim may have another word for the timeline of a fact that holds, or did until just now."""
@@ -159,13 +195,14 @@ class References:
 
     def predecessor(self, claim: Claim, subject: Node | None, speaker: Node) -> Assertion | None:
         """The lasting fact about what was named just before: "Aviva put the price up, so I switched to Admiral"."""
-        if claim.near is None:
+        if claim.near is None or claim.near == claim.object:
             return None
         if not claim.near.text:
             live = self.told.live[subject.id, claim.relation, claim.scope] if subject else {}
             return next(iter(live.values())) if len(live) == 1 else None
         found = self._known(claim.model_copy(update={"guessed": True}), subject, speaker, claim.near)
         found = [old for old in found if old.claim.kind == "semantic" and not self._entry(old).permanent]
+        found = [old for old in found if (old.relation, claim.relation) != ("works_on", "uses")]  # a tool is for it
         of_people = claim.relation in ("", *_FAMILY, *_SERVICES, "has_partner", "lives_with")
         unlike = ("likes", "dislikes", *(() if of_people else (*_FAMILY, "has_partner")))
         return next((old for old in found if old.relation not in unlike), None)
@@ -183,7 +220,9 @@ class References:
         mention, live = claim.object, self.told.live[line]
         kinds = claim.relation in ("works_at", "studies_at", "runs") or (claim.relation == "owns" and claim.scope)
         several = len(live) > 1 and (claim.relation, claim.aspect) == ("works_at", Aspect.HOLDS)
-        if mention is None or not (len(live) == 1 or several) or not kinds or claim.also:
+        if mention is None or not (len(live) == 1 or several) or not kinds:
+            return None
+        if claim.also and not (mention.definite and claim.aspect is Aspect.HOLDS):
             return None
         sole = self.catalogue.entry(claim.relation).one_at_a_time(claim.scope)
         renamed = sole and claim.aspect is Aspect.ENDED and mention.definite and claim.relation == "owns"
@@ -194,6 +233,8 @@ class References:
 
     def neighbour(self, mention: Mention, line: Line, speaker: Node) -> str | None:
         """The value that "before Paris" means. With no words, "before that", it is the one spoken of last."""
+        if mention == PRESENT_VALUE:
+            return next(reversed(self.told.live[line]), None)
         if not mention.text:
             return next((old.object for old in reversed(self.told.recent) if line_of(old) == line), None)
         known = [node for node in self.registry.find(mention, speaker) if line in self.told.links[node.id]]

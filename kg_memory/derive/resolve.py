@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from kg_ingest.catalogue import Catalogue
-from kg_ingest.claims import SOMEONE, Aspect, Claim, Mention
+from kg_ingest.claims import SAME_MONTH, SOMEONE, Aspect, Claim, Mention
+from kg_ingest.errors import InvalidInputError
+from kg_ingest.periods import parse_period
 from kg_ingest.words import stems
 from kg_memory.derive.assertions import DATED, POSITIVE, PRESENT, UNDOING, Assertion
 from kg_memory.derive.entities import Node, Registry
@@ -17,6 +19,7 @@ from kg_memory.records import Entry
 
 NAMED = "named"
 _OWN = ("owns", "works_at", "uses", "subscribes_to")
+_MOVES = ("lives_in", "works_at")
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
 
@@ -67,9 +70,11 @@ class Resolver:
                 yield self._on(last, entry, claim, self._object(claim, speaker))
             return
         subject = None if anyone else self.registry.resolve(claim.subject, speaker)
-        partner = claim.object if claim.relation == "has_partner" and claim.aspect in PRESENT else None
+        partner = claim.object if claim.relation == "has_partner" else None
         if partner and self._refs.is_family(partner, subject, speaker):
-            return
+            if claim.aspect is not Aspect.ENDED:
+                return
+            claim = claim.model_copy(update={"relation": "", "guessed": True})
         if subject and claim.relation == "attribute" and claim.guessed and claim.object and not claim.replaces:
             scope = self.told.of_like_amount(subject.id, claim, self.registry.nodes)
             claim = claim.model_copy(update={"scope": scope})
@@ -87,7 +92,7 @@ class Resolver:
         elif (
             claim.aspect is Aspect.CANCELLED
             and claim.object is None
-            and (plan := self.told.last_plan(speaker.id, claim.relation))
+            and (plan := self.told.last_plan(speaker.id, *([claim.relation] if claim.relation else _MOVES)))
         ):
             yield self._on(plan, entry, claim, plan.object)
         elif claim.aspect in UNDOING and claim.object and (known := self._refs.undone(claim, subject, speaker)):
@@ -136,7 +141,8 @@ class Resolver:
                 yield replace(assertion, object=old, aspect=Aspect.HOLDS, start=None, planned=False)
             yield self._ending(replace(assertion, claim=claim.model_copy(update={"details": (), "cues": ()})), old)
             assertion = replace(assertion, after=old)
-        if claim.inferred and (last := self.told.links[assertion.object or ""].get(line)):
+        last = self.told.links[assertion.object or ""].get(line)
+        if claim.inferred and last and last.aspect is not Aspect.CANCELLED:
             # "My old van" after it was sold does not bring it back, and "my wife" does not undo a plan to marry.
             if assertion.object not in self.told.live[line] or last.planned or claim.aspect is Aspect.FORMER:
                 return
@@ -186,6 +192,8 @@ class Resolver:
             and earlier.link
         ):
             mention = earlier.model_copy(update={"name": mention.name, "definite": False})
+        if was and claim.correction and self._refs.is_misnamed(was, mention):
+            self.registry.respell(was, mention.name)
         value = self._object(claim.model_copy(update={"object": mention}), speaker)
         new = self._on(old, entry, claim, value)
         own_line = claim.relation != old.relation or claim.scope not in ("", old.scope)
@@ -216,6 +224,9 @@ class Resolver:
         dated = [old for old in reversed(self.told.recent) if date_of(old) and old.aspect in (*POSITIVE, Aspect.ENDED)]
         dated = [old for old in dated if old.object or old.entry.episode_id != entry.episode_id]
 
+        if SAME_MONTH in claim.cues:
+            dated = [old for old in dated if date_of(old).count("-") == 2 or date_of(old)[2:3] == "-"]
+
         def fit(old: Assertion) -> tuple[bool, int, bool]:
             return (
                 bool(wrong) and wrong in date_of(old),
@@ -226,6 +237,11 @@ class Resolver:
         best = max(dated, key=fit, default=None)
         if best is None:
             return
+        if SAME_MONTH in claim.cues:
+            try:  # a leap year stands in where there is none
+                period = parse_period(f"2000-{date_of(best)[:-2]}{period.start.day:02}"[-10:], "date")
+            except InvalidInputError:
+                return
         if self.registry.nodes[best.object or best.subject].type == "date":
             text = period.iso()[-5:] if len(date_of(best)) == 5 else period.iso()
             value = claim.model_copy(update={"object": Mention(name=text, type="date"), "start": None, "end": None})

@@ -156,6 +156,7 @@ def _call_off_endings(result: Revised, plans: list[Assertion]) -> None:
 def _only_planned(result: Revised, starts: list[Assertion], ending: Assertion) -> bool:
     """An ending that is said before the beginning was due calls the plan off."""
     due = any(old.start and old.start.end <= ending.said for old in starts)
+    due = due or not {"complete", "finish"}.isdisjoint(ending.claim.cues)
     return bool(starts) and ending.object is not None and not _has_begun(result, ending.object) and not due
 
 
@@ -172,12 +173,13 @@ def _confirm(result: Revised, plan: Assertion, news: Assertion) -> None:
 
 
 def _drop_lapsed(result: Revised, new: Assertion, plans: list[Assertion], exclusive: bool) -> None:
-    """The old value still holds after the change was due, so the change did not happen."""
+    """The old value still holds after the change was due, or the speaker is staying: the change is off."""
     if not _has_begun(result, new.object):
         return
     for old in plans:
         if old.aspect is Aspect.BEGAN and exclusive and not (old.also or new.also) and old.object != new.object:
-            if old.start and old.start.end <= new.said and _plans_a_start(old):
+            stays = "stay" in new.claim.cues and not new.end and new.entry.episode_id != old.entry.episode_id
+            if (stays or (old.start and old.start.end <= new.said)) and _plans_a_start(old):
                 _withdraw(result, Withdrawn("cancelled", [old], new), reopen=True)
         elif not _plans_a_start(old) and old.object == new.object and old.end and old.end.end <= new.said:
             _call_off_endings(result, [old])

@@ -48,9 +48,9 @@ class Told:
         links = self.links.get(node_id)
         return not links or any(node_id in self.live[line] for line in links)
 
-    def last_plan(self, subject: str, relation: str) -> Assertion | None:
+    def last_plan(self, subject: str, *relations: str) -> Assertion | None:
         plans = (old for old in reversed(self.recent) if old.planned and old.aspect is Aspect.BEGAN)
-        return next((old for old in plans if (old.subject, old.relation) == (subject, relation)), None)
+        return next((old for old in plans if old.subject == subject and old.relation in relations), None)
 
     def last_undated(self, subject: str, relation: str) -> Assertion | None:
         """The value of this relation that was spoken of last, if it holds and its beginning has not been told."""

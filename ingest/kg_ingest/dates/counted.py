@@ -29,6 +29,10 @@ def with_counted(text: str, phrases: list[TimePhrase], now: datetime) -> list[Ti
     """The phrases and the counted dates, in order. Only a story of the past is followed."""
     found = list(phrases)
     for match in _COUNTED.finditer(text) if phrases else ():
+        # "A year" by itself is read as a rate.
+        found = (
+            [one for one in found if one.role != "recurring" or one.start != match.start()] if match["back"] else found
+        )
         earlier = [phrase for phrase in found if phrase.start < match.start()]
         later = found[len(earlier) :]
         if any(one.start < match.end() and match.start() < one.end for one in (*earlier[-1:], *later[:1])):

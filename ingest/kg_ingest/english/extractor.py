@@ -128,7 +128,7 @@ class EnglishExtractor:
             claims = discourse.claims[told:] = read_again(
                 claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
             )
-        claims = settle_story(claims, turn.text)
+        claims = settle_story(claims, passage)
         for person, quote in quotations(passage, discourse) if not is_pasted(turn.text) else ():
             claims += said_by(
                 person, self._message(replace(turn, text=quote.text[1:-1]), Discourse(), []), quote.start + 1

@@ -4,18 +4,27 @@ from __future__ import annotations
 
 import re
 
-from kg_ingest.claims import Aspect, Claim
+from kg_ingest.claims import PRESENT_VALUE, Aspect, Claim
+from kg_ingest.english.learned.passage import Passage
 
 _PRESENT = (Aspect.HOLDS, Aspect.BEGAN)
 _MEANWHILE = re.compile(
     r"(?i)\b(?:(?P<all>(?:all|during) (?:of )?(?:this|that|those) (?:time|years)|the (?:whole|entire) time|throughout)"
     r"|at th(?:e|at) (?:time|point)|back then|in those days)\b"
 )
+_UP_TO_NOW = re.compile(
+    r"(?i)(?P<place>\b(?:until|till?|before|up to when) (?:i|we) (?:came|moved|got|arrived)"
+    r"(?: (?:up|down|over|out))? here)"
+    r"|\b(?:for|to) where i(?: am|['’]?m| work| live) now|\b(?:right|just) before my current \w+"
+)
+_STAYING = re.compile(r"(?i)(?<!for )\bstaying (?:put|(?:right |exactly )?where (?:i am|we are))\b")
 _ONWARD = re.compile(r"(?i)\b(then|(until|till?|when) (i|we)|from there)\b")
 
 
-def settle_story(claims: list[Claim], text: str) -> list[Claim]:
+def settle_story(claims: list[Claim], passage: Passage) -> list[Claim]:
+    text = passage.text
     told = [_meanwhile(_in_sequence(claim, claims, text), claims, text) for claim in claims]
+    told = [_up_to_now(claim, told, passage) for claim in told] + _staying(told, passage)
     return [
         claim
         for claim in told
@@ -53,10 +62,39 @@ def _meanwhile(claim: Claim, claims: list[Claim], text: str) -> Claim:
     last = next((one for one in reversed(told) if one.start or one.during), None)
     if last is None or last.span is None or last.planned:
         return claim
-    found = _MEANWHILE.search(text, last.span[1], claim.span[1] + len(" at the time"))
+    found = _MEANWHILE.search(text, last.span[1], claim.span[1] + len(" the entire time"))
     if found and last.start and last.end and found["all"]:
         return claim.model_copy(update={"aspect": Aspect.HELD, "start": last.start, "end": last.end})
     return claim.model_copy(update={"aspect": Aspect.HELD, "during": last.during or last.start}) if found else claim
+
+
+def _up_to_now(claim: Claim, claims: list[Claim], passage: Passage) -> Claim:
+    """A step that lasted "until we came here in 2008" is the one before the present, and ends at that date."""
+    found = _UP_TO_NOW.search(passage.text, claim.span[0]) if claim.span and claim.object else None
+    if not found or not claim.span or claim.relation not in ("lives_in", "works_at") or claim.planned:
+        return claim
+    others = [
+        one.span[0] for one in claims if one.span and one.relation == claim.relation and one.object != claim.object
+    ]
+    if (found["place"] and claim.relation != "lives_in") or any(claim.span[0] < at < found.end() for at in others):
+        return claim
+    time = next((word.time for word in passage.words if word.time and word.start == found.end() + 1), None)
+    end = claim.end or (time.past.first if time and time.past and time.role == "at" else None)
+    start = claim.start if claim.start != end else None
+    aspect = Aspect.HELD if claim.aspect in _PRESENT or start or end else claim.aspect
+    return claim.model_copy(update={"aspect": aspect, "start": start, "end": end, "before": PRESENT_VALUE})
+
+
+def _staying(claims: list[Claim], passage: Passage) -> list[Claim]:
+    """ "We are staying put" calls off whichever move was planned."""
+    found = _STAYING.search(passage.text)
+    frame = passage.frame(found.span()) if found else None
+    if not found or not frame or not frame.asserted or frame.negated or frame.perfect:
+        return []
+    if any(claim.aspect is Aspect.CANCELLED and claim.relation in ("lives_in", "works_at") for claim in claims):
+        return []
+    own = all(phrase.pronoun in ("i", "we") and frame.tense != "past" for phrase in frame.subjects)
+    return [Claim(aspect=Aspect.CANCELLED, guessed=True, span=found.span())] if own else []
 
 
 def _leads_to(step: Claim, claim: Claim, text: str) -> bool:

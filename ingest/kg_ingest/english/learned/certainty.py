@@ -31,6 +31,8 @@ def overruled(claim: Claim, learned: Claim, label: Label, claimer: Claimer) -> C
         taken += ["subject"]  # "the deadline" is that of the project, whatever else it has been called
     if learned.aspect is Aspect.HOLDS and claim.end and claim.start and not claim.planned and not learned.end:
         taken += TIMES
+    if learned.start and learned.end and claim.start and claim.end and not learned.start.overlaps(claim.start):
+        taken += TIMES  # of two stretches in one sentence, the rules have given it the other's
     if claim.relation == learned.relation and _runs_on(claim.object, learned.object, claimer.passage.text):
         taken += ["object"]
     return claim.model_copy(update={name: getattr(learned, name) for name in taken})
@@ -59,12 +61,15 @@ def _runs_on(ours: Mention | None, theirs: Mention | None, text: str) -> bool:
     return rest in text and not trade and all(word.isalpha() and is_ordinary(word) for word in rest.split())
 
 
-def if_known(claim: Claim, label: Label, chance: float) -> list[Claim]:
+def if_known(claim: Claim, label: Label, said: str, chance: float) -> list[Claim]:
     """A doubtful claim may count where the graph bears it out, by knowing what it ends, replaces or gives a date."""
     vague = {"relation": "", "guessed": True, "near": None}
     if claim.aspect is Aspect.ENDED and claim.object:
         over = label.presence * label.modes["ended"] * label.subject_odds
         return [claim.model_copy(update=vague)] if over > _OVER else []
+    if claim.aspect is Aspect.ENDED and not claim.planned and label.odds[label.relation] > _OVER:
+        verb = set(stems(claim.relation.partition("_")[0]))  # "stopped volunteering" says which by its own word
+        return [claim] if verb == set(stems(said)) and label.modes["ended"] > _OVER else []
     if claim.aspect is Aspect.CANCELLED and claim.object and label.presence * label.modes["off"] > _OVER:
         return [claim.model_copy(update=vague)]
     if chance < _POSSIBLE:
@@ -73,4 +78,6 @@ def if_known(claim: Claim, label: Label, chance: float) -> list[Claim]:
         return [claim.model_copy(update=vague)]
     if claim.object is None:
         return [claim] if claim.start and (claim.correction or claim.planned) else []
+    if claim.correction and claim.object.name and claim.object.type not in ("date", "amount") and not claim.relation:
+        return [claim.model_copy(update={"near": claim.object})]  # of whatever was spelt much like it
     return [claim] if claim.correction and claim.object.type in ("date", "amount") else []

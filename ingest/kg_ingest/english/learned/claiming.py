@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 from kg_ingest.catalogue import Catalogue
-from kg_ingest.claims import SOMEONE, SPEAKER, Aspect, Claim, Mention
+from kg_ingest.claims import SAME_MONTH, SOMEONE, SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import ANYONE
 from kg_ingest.english.discourse import Discourse
 from kg_ingest.english.learned.bounds import bounds
@@ -21,6 +22,7 @@ from kg_ingest.labeller import Label, Span
 
 _THIRD_PERSON = frozenset({"he", "she", "him", "his", "her", "hers", "their"})
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
+_DAY = re.compile(r"(?:the )?\d\d?(?:st|nd|rd|th)$")
 _SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
 _MILESTONES = {
     "retired": ("retire", "retired"),
@@ -28,6 +30,7 @@ _MILESTONES = {
     "divorced": ("divorce", "divorced"),
 }
 _VISITING = ("come", "arrive", "visit", "fly", "land")
+_IN_PLACE = frozenset({"instead", "swap", "swapped", "switch", "switched", "off"})
 _SWITCHING = ("switch", "swap", "change")
 _BY_PREDECESSOR = ("uses", "owns", "any", "likes", "favourite", "prefers", "drinks")
 _UNDOING = (Aspect.ENDED, Aspect.CANCELLED, Aspect.NEVER)
@@ -53,6 +56,8 @@ class Claimer:
         """The label's own claim, if sense can be made of it, and then any that follows from it."""
         label = self.story.in_turn(label)
         assert label.value
+        if day := self._right_day(label):
+            return [day]
         subject = self._subject(label)
         own = subject and self._values.fields(label, subject)
         if not own:
@@ -89,6 +94,15 @@ class Claimer:
         union = self._values.union(label)
         return _with_ceremony(claim, union) if union and claim.aspect is Aspect.BEGAN else [claim]
 
+    def _right_day(self, label: Label) -> Claim | None:
+        """A day with no month puts right the day of a date that was told before: "sorry, it was the 19th"."""
+        span = label.roles.get("from") if "bare" in label.flags else label.value
+        time = self.passage.time(span) if _DAY.fullmatch(self.passage.said(span)) and "fix" in label.flags else None
+        if not time or not time.past or not _DAY.search(self.passage.said((time.start, time.end))):
+            return None
+        cues = (SAME_MONTH, *filter(None, [label.scope, self.passage.noun(label.roles.get("s"))]))
+        return Claim(subject=ANYONE, guessed=True, correction=True, start=time.past.first, cues=cues, span=span)
+
     def _corrects(self, label: Label) -> bool:
         """A correction takes a fact back, so the words must give some sign of one."""
         signed = self.passage.correcting or any(word.lower in _CONTRARY for word in self.passage.words)
@@ -116,12 +130,28 @@ class Claimer:
             links["near"] = self._values.mention(ended[-1].value) if ended else None
         frame = self.passage.frame(label.value)
         switched = frame and frame.verb in _SWITCHING and label.mode == "began" and "also" not in label.flags
+        switched = switched or (claim.relation == "takes" and label.mode == "began" and self._takes_a_place(label))
+        if "replaces" in links and not claim.correction and self._is_only_mentioned(label.roles["old"], label.value):
+            links["near"] = None if switched else links["replaces"]
+            del links["replaces"]
         if switched and not any(links.values()):
             links["near"] = Mention()
         if "replaces" in links and not claim.correction and not self._values.is_particular(label.roles["old"]):
             old = links.pop("replaces")  # which counts only if the graph knows it
             links["near"] = Mention() if self._values.is_any_of(label, label.roles["old"]) else old
         return claim.model_copy(update=links)
+
+    def _takes_a_place(self, label: Label) -> bool:
+        assert label.value
+        said = {word.lower for word in self.passage.words if word.start < label.value[1] + len(" instead")}
+        return "also" not in label.flags and not said.isdisjoint(_IN_PLACE)
+
+    def _is_only_mentioned(self, old: Span, value: Span) -> bool:
+        """Whether what is said to be replaced is in a later sentence, which has a subject of its own."""
+        frame = self.passage.frame(old)
+        others = frame and any(not phrase.pronoun or phrase.pronoun in _THIRD_PERSON for phrase in frame.subjects)
+        itself = frame and any(overlap(old, (phrase.start, phrase.end)) for phrase in frame.subjects)
+        return old > value and not self.passage.in_one_sentence(old, value) and bool(others and not itself)
 
     def _like(self, label: Label, span: Span, subject: Mention) -> Mention | None:
         roles = {role: where for role, where in label.roles.items() if role != "k"}
@@ -179,8 +209,8 @@ class Claimer:
             return self.discourse.mention(replace(phrase, owner=None, determiner="the"))
         if label.relation == "attribute" and label.scope and phrase and phrase.pronoun == "it":
             return SPEAKER  # "the landlord put it up"
-        if (owner := self._possessor(label, words)) is not None:
-            return owner
+        if possessor := self._possessor(label, words):
+            return possessor
         vague = ANYONE if label.relation in DATED or "fix" in label.flags else None
         return self._values.mention(span) or (SOMEONE if words[0].lower in _THIRD_PERSON else vague)
 

@@ -11,13 +11,17 @@ from itertools import pairwise
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.discourse import FIRST_PERSON
 from kg_ingest.english.learned.passage import Passage
-from kg_ingest.english.lexicon import VERBS
+from kg_ingest.english.lexicon import VERBS, kind_of
 from kg_ingest.english.readers.instructions import is_one_off
+from kg_ingest.english.syntax.dictionary import is_ordinary
 from kg_ingest.english.tokens import Word
 from kg_ingest.labeller import Label, Span
 
 _FAIRLY_SURE, _SURE, _CERTAIN = 0.75, 0.8, 0.9
 _RID_OF = ("takes", "has_condition", "habit")  # "pill-free" is no pill, though "gluten-free" is a diet
+_OF_THEIRS = re.compile(r" of (?:his|hers|theirs)\b")
+_OWN_DOINGS = {"lives_in": ("live", "move"), "works_at": ("work",), "has_pet": ("adopt",)}
+_ASKING = ("can", "could", "what", "how", "why", "is", "are", "does", "do", "which")
 _PATH = re.compile(r"\w/\w+/\w")
 _CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/")
 
@@ -31,6 +35,9 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     return bool(
         (frame and frame.made_up and not (frame.reported and label.sureness > _FAIRLY_SURE))
         or _only_says_when(label, passage)
+        or is_impersonal(claim, passage)
+        or _is_only_considered(label, passage)
+        or passage.text[: label.value[0]].lower().endswith("sent from my ")
         or (label.sureness < _SURE and _is_no_name(label, claim, passage))
         or (frame and frame.opener in ("if", "unless") and not frame.asserted and label.mode == "is" and not owned)
         or (claim.subject.speaker and not own and _only_asks(passage, label.value))
@@ -49,6 +56,29 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     )
 
 
+def is_impersonal(claim: Claim, passage: Passage) -> bool:
+    """Whether it comes from a question that has no "I" or "my", or its value is "something"."""
+    sentence = passage.sentence(claim.span) if claim.span else []
+    asks = len(sentence) > 1 and sentence[-1].lower == "?" and sentence[0].lower in _ASKING
+    own = any(word.lower in FIRST_PERSON for word in sentence)
+    anything = claim.object is not None and claim.object.noun.startswith(("something ", "anything "))
+    return anything or (asks and not own and claim.subject.speaker and claim.relation == "has_condition")
+
+
+def is_no_medicine(claim: Claim) -> bool:
+    """People take classes and photos too."""
+    said = claim.object.text.lower().split() if claim.object and claim.relation == "takes" else []
+    kind = kind_of(said) if said else None
+    return bool(said) and is_ordinary(said[-1]) and not (kind and kind.relation == "takes")
+
+
+def _is_only_considered(label: Label, passage: Passage) -> bool:
+    """ "I am thinking of upgrading to a Kamiq" has none yet."""
+    frame, phrase = passage.frame(label.value) if label.value else None, passage.phrase(label.value)
+    weighed = frame and not frame.asserted and any(verb.startswith(("think", "consider")) for verb in frame.outer)
+    return bool(weighed and phrase and phrase.indefinite and label.mode in ("is", "began"))
+
+
 def _is_no_name(label: Label, claim: Claim, passage: Passage) -> bool:
     """Whether a home or an employer is only a common noun, as any talk is full of: "the supermarket"."""
     phrase = passage.phrase(label.value, named=True)
@@ -57,10 +87,18 @@ def _is_no_name(label: Label, claim: Claim, passage: Passage) -> bool:
 
 
 def _is_anothers(label: Label, passage: Passage) -> bool:
-    """Whether a pet or a relative is "her" or "his", and so not the speaker's."""
+    """Whether the words give it to someone else: "her cat", "that wife of his", "the records live in Baserow"."""
+    assert label.value
     noun = passage.phrase(label.roles.get("k"))
     theirs = noun is not None and noun.owner is not None and noun.owner.pronoun in ("his", "her", "their")
-    return theirs and label.relation.startswith("has_") and label.relation != "has_contact"
+    theirs = theirs or bool(_OF_THEIRS.match(passage.text, label.value[1]))
+    if label.relation.startswith("has_") and label.relation != "has_contact" and theirs:
+        return True
+    frame = passage.frame(label.value)
+    if frame is None or frame.passive or frame.opener == "who" or frame.verb not in _OWN_DOINGS.get(label.relation, ()):
+        return False
+    own = any(word.lower in FIRST_PERSON for word in passage.words_in((frame.start, frame.end)))
+    return not own and any(one.pronoun != "they" and one.determiner for one in frame.subjects)
 
 
 def _only_asks(passage: Passage, value: Span) -> bool:

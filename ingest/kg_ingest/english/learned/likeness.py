@@ -112,7 +112,7 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     elif sure and claim.relation in DATED and learned.relation in DATED:
         one, other = words_of(claim.subject), words_of(learned.subject)
         only_points = not other and "move" in learned.cues and claim.guessed
-        only_points = only_points or (bool(other) and one - other == set(stems("date")))
+        only_points = only_points or (bool(other) and bool(one - other) and one - other <= set(stems("date thing")))
         taken += ["subject"] if only_points or (one & other and not (one <= other or other <= one)) else []
     elif sure and claim.relation == learned.relation and claim.relation not in ("", "instruction", *DATED):
         taken += ["object"] if words_of(claim.object) < words_of(learned.object) else []

@@ -51,8 +51,11 @@ def under_own_verb(
     phrase = None if bare else passage.whole_phrase(label.value)
     joining = [] if bare or not verbs or not phrase else _joining(passage, verbs[0], (phrase.start, phrase.end))
     value = owned_by(subject, phrase, discourse) if phrase and not phrase.vague else None
-    if joining is None or not (value or bare):
+    if joining is None or not (value or bare) or (value and value.text.isdigit()):
         return None
+    later = passage.frame((verbs[0].start, verbs[0].end)) if verbs and not bare else None
+    if later and later is not frame and later.start > label.value[0] and later.opener in ("when", "where", "while"):
+        return None  # the verb is another clause's: "at the church, when I took part in the procession"
     lemma = IRREGULAR.get(verbs[0].lower, verbs[0].lemma or verbs[0].lower) if verbs else "have"
     rest = list(
         dict.fromkeys(
@@ -68,7 +71,9 @@ def under_own_verb(
     if label.relation == "other":
         return {**fields, "wording": (present, past)}
     own_doing = frame and verbs and any(overlap(label.value, (one.start, one.end)) for one in frame.subjects)
-    if own_doing and frame and not bare and "s" not in label.roles:  # "my passport came"
+    if (
+        own_doing and verbs[0].start > label.value[0] and frame and not bare and "s" not in label.roles
+    ):  # "my passport came"
         past, fields["subject"] = f"was {participle}" if frame.passive else past, value
     if bare or "subject" in fields:
         fields["object"] = Mention(name=past, type="none")
@@ -81,6 +86,8 @@ def _is_the_speakers(frame: Frame, value: Span, has_verb: bool) -> bool:
         return has_verb or frame.verb == "be"  # "the flood was in 2017"
     another = frame.subjects and not any(one.pronoun in FIRST_PERSON | {"they", "it"} for one in frame.subjects)
     had = not frame.verb or any(overlap(value, (one.start, one.end)) for one in frame.direct)
+    if another and frame.passive:
+        return False  # "my street was hit by a flood"
     return (has_verb or had) and not (another and has_verb and frame.direct and not frame.direct[0].owner)
 
 

@@ -10,7 +10,7 @@ from kg_ingest.english.learned.passage import Passage, overlap
 from kg_ingest.labeller import Label, Span
 
 POSSIBLE = 0.03  # the odds from which a label might be of a relation
-_SINCE = re.compile(r"(?i)\b(since|then|after that)\b")
+_SINCE = re.compile(r"(?i)\b(since|then|after|thereafter)\b")
 
 
 @dataclass

@@ -16,6 +16,7 @@ from kg_ingest.english.lexicon import (
     CLASSES,
     RARE,
     ROLES,
+    SEXES,
     TOPICS,
     Kind,
     Role,
@@ -52,10 +53,14 @@ _ONLY_ONE = ("mother", "father", "wife", "husband")  # so "dads" is "dad's"
 _CODE = frozenset({"code", "snippet"})
 _MONEY = ("rent", "salary", "price")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_PAID = re.compile(
+    r"(?i)\b(?:pa(?:y|id)|earn|mak|wage|raise|rise|offer|job|promot|bump|gross|annu|year|hour|hr)|\dk\b|\d,?000"
+)
 _MEASURE = re.compile(r"[\d.]+[a-z]{2,}")  # "88kg", which is no money
 _NAMED_TYPES = ("place", "organization", "project", "team", "subscription")
 
 _PREFERRED = ("'s preferred {scope} is", "'s preferred {scope} was")
+_WHOLE_LINES = (("has_pet", "pet"), ("has_pet", "animal"))
 _TITLES = CLASSES["honorific"]
 
 Fields = dict[str, Any]
@@ -77,6 +82,8 @@ class Values:
             return self._dated(label, subject)
         if relation == "any" and "fix" in label.flags and (date := self._right_date(label)):
             return date
+        if label.mode in ("not", "never") and (relation, self.passage.noun(label.value)) in _WHOLE_LINES:
+            return {"scope": label.scope, "label": self.passage.noun(label.value)}  # "no pets" denies every one
         if "bare" in label.flags:
             return self._bare(label, subject)
         if relation in LINKS:
@@ -128,13 +135,15 @@ class Values:
         if (label.relation, label.mode) == ("owns", "began") and "from" in label.roles:
             return {"scope": scope}  # "bought it in 2020"
         entry = self.catalogue.entry(label.relation)
+        if label.mode == "ended" and label.relation in ("volunteers_at", "plays_for"):
+            return {"scope": ""}  # to stop volunteering is to stop everywhere
         return {"scope": scope} if entry.one_at_a_time(scope) and (entry.type or scope) and label.mode != "is" else None
 
     def _right_date(self, label: Label) -> Fields | None:
         """A date alone puts right the last one told: "no wait, 2017". "A 2017" is a model."""
         phrase, said = self.passage.phrase(label.value), self.passage.said(label.value)
         year = _YEAR.fullmatch(said) and not (phrase and phrase.determiner)
-        time = self.passage.time(label.value) if year or said.isalpha() else None
+        time = self.passage.time(label.value) if year or not said.isdigit() else None
         if not time or not time.past or time.role != "at":
             return None
         wrong = self.passage.time(label.roles.get("old"))
@@ -153,7 +162,11 @@ class Values:
             bool(own or trade) and not phrase.is_name
         )
         role = (own if unnamed else None) or role_of(said) or role_of(said.rpartition(" ")[2])
-        whose = role and (role.link in _KIN or "s" in label.roles) and label.odds.get(role.link, 1) < 0.01
+        whose = (
+            role
+            and (role.link in _KIN or "s" in label.roles or label.relation == "reports_to")
+            and label.odds.get(role.link, 1) < 0.01
+        )
         if whose and not unnamed:  # it is someone else's role
             role, said = None, ""
         if role is None and label.relation == "has_contact" and not said and "old" not in label.roles:
@@ -183,6 +196,8 @@ class Values:
         if phrase is None or phrase.pronoun or (unnamed and phrase.plural):
             return None
         noun = self.passage.noun(label.value) if unnamed else self.kind_said(label)
+        if not noun and phrase.words[0].text.islower() and self.passage.text[:1].isupper():
+            return None  # whoever writes with capitals gives one to a name
         kind = kind_of(noun.split()) if noun else None
         pet = Mention(
             name="" if unnamed else proper(phrase.words),
@@ -222,7 +237,9 @@ class Values:
         phrase = self.passage.phrase(label.value)
         if phrase is None or phrase.pronoun:
             return None
-        if label.relation == "named" and "fix" in label.flags and ("s" in label.roles or phrase.lowers[0] in _TITLES):
+        theirs = "s" in label.roles or phrase.lowers[0] in _TITLES
+        theirs = theirs or bool(label.value and any(word.lower in SEXES for word in self.passage.sentence(label.value)))
+        if label.relation == "named" and "fix" in label.flags and theirs:
             name = Mention(name=proper(phrase.words), type="person")  # of whoever was called something like it
             return {"subject": ANYONE, "relation": "", "guessed": True, "correction": True, "object": name, **UNDATED}
         if label.relation == "named" and self.kind_said(label) in ("address", "call") and "s" not in label.roles:
@@ -249,6 +266,8 @@ class Values:
             vague = {"subject": ANYONE, "relation": "" if known else "attribute", "guessed": True, "object": value}
             return vague if known or label.mode == "began" else None
         unsaid = label.scope in _MONEY and label.scope not in self.passage.text.lower()
+        if unsaid and scope == "salary" and "old" not in label.roles and not _PAID.search(self.passage.text):
+            return {"subject": ANYONE, "guessed": True, "object": value}  # it counts if a sum like it is known
         return {"object": value, "scope": scope, "guessed": "old" in label.roles or unsaid}
 
     def _with_its_noun(self, label: Label) -> Span | None:
@@ -271,6 +290,11 @@ class Values:
         phrase = self.passage.phrase(self._with_its_noun(label), named=named)
         if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
+        if relation == "works_as" and phrase.lowers[0] in ("teach", "teaches", "teaching") and phrase.words[1:]:
+            return {
+                "object": Mention(noun=f"{spelled(phrase.words[1:])} teacher", type="occupation"),
+                "cues": ("teach",),
+            }
         if relation == "works_as" and phrase.words[0].tag.startswith("VB") and not kind_of_member(phrase.head):
             doing = " ".join([inflect(phrase.words[0].lemma, "VBG"), *(word.text for word in phrase.words[1:])])
             return {"object": Mention(noun=doing, type="occupation"), "wording": ("'s work is", "'s work was")}
@@ -306,7 +330,7 @@ def _topic(value: str, noun: str) -> str:
     for said in (value, value.rpartition(" ")[2]):
         if topic := next((topic for topic in TOPICS if said in topic.members | topic.rare), None):
             return topic.name
-    kind = kind_of_member(value) or RARE.get(value)
+    kind = kind_of_member(value) or RARE.get(value) or (" in " in f" {value}" and kind_of_member(value.split()[-1]))
     if (kind and kind.name == "programming") or not _CODE.isdisjoint(noun.split()):
         return "code language"
     if kind and kind.type == "language":

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from kg_ingest.claims import Aspect, Claim
+from kg_ingest.claims import SOMEONE, Aspect, Claim
 from kg_ingest.english.learned import signs
 from kg_ingest.english.learned.certainty import if_known, overruled
 from kg_ingest.english.learned.chances import Signs, chance
 from kg_ingest.english.learned.claiming import Claimer
-from kg_ingest.english.learned.doubt import is_barred
+from kg_ingest.english.learned.doubt import is_barred, is_impersonal, is_no_medicine
 from kg_ingest.english.learned.likeness import (
     LIFE_EVENTS,
     agrees,
@@ -86,6 +86,8 @@ class Weighing:
         """A user's own relation is beyond doubt, and so is what the labeller has not read or has no label for."""
         if claim.relation in self.claimer.catalogue.own_names or claim.shift or not claim.span:
             return 1
+        if is_impersonal(claim, self.claimer.passage):
+            return 0
         telling = words_of(claim.subject if claim.object and claim.object.type == "none" else claim.object)
         read = (part.of_words(claim.span, lambda word: not telling.isdisjoint(stems(word))) for part in self.labellings)
         if (reading := next(filter(None, read), None)) is None:
@@ -99,7 +101,10 @@ class Weighing:
         passage, catalogue = self.claimer.passage, self.claimer.catalogue
         if claim.relation == "named" and claim.subject.speaker:  # "I am Syrian"
             return False
-        request = claim.kind == "procedural" and (is_one_off(passage.text) or found < _IDLE)
+        if is_no_medicine(claim):
+            return False
+        called = claim.scope == "name" and claim.object and claim.object.text in passage.text  # with its capital
+        request = claim.kind == "procedural" and (is_one_off(passage.text) or found < _IDLE) and not called
         vital = claim.importance >= _VITAL and not request
         dated = bool(claim.start or claim.end)
         short = len(passage.words) <= _NOTE
@@ -115,6 +120,8 @@ class Weighing:
         """The claims that a label adds. Those of the rules that it bears on are completed or dropped."""
         claimer, own = self.claimer, learned[0]
         same = {n: one for n, one in self._kept.items() if has_value(one, label, claimer) and not is_role_in(one, own)}
+        if own.kind == "episodic" and label.relation == "event":  # it may end something known, and still have happened
+            same = {n: one for n, one in same.items() if one.relation or one.aspect is not Aspect.ENDED}
         owned = (one.span for one in self.ruled if one.shift or one.relation in claimer.catalogue.own_names)
         if any(span and label.value and overlap(span, label.value) for span in owned):
             return []
@@ -138,7 +145,7 @@ class Weighing:
         found = self.judge("label", signs.of_label(label, own, [same[n] for n in rivals], claimer), own)
         least = _RECITED if label.mode in ("is", "began") else _TAKEN
         if found <= max([least, *(self._to_overrule(n, label) for n in rivals)]):
-            return [] if same else if_known(own, label, found)
+            return [] if same else if_known(own, label, claimer.passage.said(label.value), found)
         self._kept = {n: one for n, one in self._kept.items() if not is_its_predecessor(one, own)}
         for n, claim in same.items():
             if n in rivals or is_its_beginning(claim, own):
@@ -160,11 +167,15 @@ class Weighing:
         passage, listed = self.claimer.passage, claim.relation in self.claimer.catalogue
         short = len(passage.words) <= _NOTE and not claim.guessed and claim.relation != label.relation
         plain = short or (claim.span and passage.is_plain(claim.span))
+        mere = claim.inferred and claim.aspect is Aspect.FORMER  # "my first tablet" may be today's
         over = claim.end and label.mode == "is" and claim.relation == label.relation
-        return max(self._chances[place], _CERTAIN if listed and (plain or over) else 0)
+        return max(self._chances[place], _CERTAIN if listed and (plain or over) and not mere else 0)
 
     def _complete(self, place: int, learned: Claim, same: dict[int, Claim], *, sure: bool) -> None:
         claim = self._kept[place] = completed(same[place], learned, sure=sure)
+        frame = self.claimer.passage.frame(claim.span) if claim.span else None
+        if sure and claim.subject.speaker and learned.subject == SOMEONE and frame and not frame.subjects:
+            claim = self._kept[place] = claim.model_copy(update={"subject": SOMEONE})  # "he quit. doing law now"
         opens = self.claimer.passage.words[0].lower == "also"  # which is only a way to go on
         if sure and claim.relation != "favourite" and (learned.also or (opens and len(self.claimer.labels) == 1)):
             self._kept[place] = claim.model_copy(update={"also": learned.also})

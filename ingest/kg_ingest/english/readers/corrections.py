@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import ANYONE, Clause
+from kg_ingest.english.syntax.dictionary import is_ordinary
 from kg_ingest.english.syntax.frames import PREQUELS, SEQUELS
 from kg_ingest.english.syntax.phrases import Phrase, spelled
 from kg_ingest.english.timing import dates
@@ -147,7 +148,8 @@ def _links(claim: Claim, clause: Clause) -> dict[str, object]:
     def neighbour(phrase: Phrase) -> Mention | None:
         if phrase.head in ("thing", "job", "days", "stint", "one") and len(phrase.core) > 1:
             phrase = Phrase(phrase.core[:-1], start=phrase.start)
-        fits = phrase.is_name or (phrase.kind and phrase.kind.relation == claim.relation)
+        unknown = phrase.bare and clause.is_note and not is_ordinary(phrase.head)  # a name in lower case
+        fits = phrase.is_name or unknown or (phrase.kind and phrase.kind.relation == claim.relation)
         return Mention() if phrase.pronoun else clause.mention(phrase, type_) if fits else None
 
     links: dict[str, object] = {

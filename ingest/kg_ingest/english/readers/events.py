@@ -30,6 +30,9 @@ def event(clause: Clause, subject: Mention, verb: str, value: Mention, **fields:
     return clause.claim(subject, verb.replace(" ", "_"), value, "begin", **{**defaults, **fields})
 
 
+_TIMELESS: dict[str, Any] = {"aspect": Aspect.HOLDS, "start": None, "during": None, "cues": ("born",)}
+
+
 def read_life_event(clause: Clause) -> list[Claim]:
     """Weddings, engagements and births, which are events and begin lasting facts too."""
     frame = clause.frame
@@ -86,6 +89,11 @@ def read_life_event(clause: Clause) -> list[Claim]:
     )
     if frame.verb == "bear" and not frame.subjects and frame.previous and frame.opener == ",":
         people = [child] if (child := clause.discourse.latest("person", "pet")) else people
+    day = next((said.first for time in dates(frame) if not time.has_year and (said := time.past)), None)
+    if frame.verb == "bear" and frame.tense == "past" and day and not day.coarse and _is_grown(people[0]):
+        return clause.claim(
+            people[0], "attribute", Mention(name=day.iso()[-5:], type="date"), scope="birthday", **_TIMELESS
+        )
     if (frame.verb == "bear" or arrives) and dates(frame):
         claims = event(
             clause,
@@ -110,6 +118,11 @@ def read_life_event(clause: Clause) -> list[Claim]:
     return []
 
 
+def _is_grown(person: Mention) -> bool:
+    """Their birth, told with no year, is a birthday and no news."""
+    return person.speaker or person.link in ("has_partner", "has_parent", "has_friend", "has_colleague")
+
+
 def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str, *, lasting: bool) -> list[Claim]:
     label = {"marry": "spouse", "engage": "fiance", "": "partner"}[step]
     someone = Mention(noun=label, wider=("partner",), type="person", owner=subject, link="has_partner", definite=True)
@@ -120,10 +133,10 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
     if lasting and not (step and dates(clause.frame) and not clause.frame.negated):
         return clause.claim(subject, "has_partner", someone, label=label, cues=(step,) if step else ())
     noun = "wedding" if step == "marry" else "engagement"
-    wording = ("is having", "had")
+    wording, whom = ("is having", "had"), {"to": partner.name} if partner and partner.name else {}
     value = Mention(noun=noun, type="occasion", owner=None if subject.speaker else subject, definite=True)
     fields: dict[str, Any] = {
-        "details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None),
+        "details": tuple({**dict(details(clause.frame, None)), **whom}.items()),
         "cues": (step,),
         "importance": 0.8,
     }

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from kg_ingest.claims import SPEAKER, Aspect, Claim, Mention
 from kg_ingest.english.clause import Clause
-from kg_ingest.english.lexicon import kind_named
+from kg_ingest.english.lexicon import kind_named, role_of
 from kg_ingest.english.mentions import is_former
 from kg_ingest.english.readers.fitting import Fit, fit, rare_kind
 from kg_ingest.english.readers.guards import is_away
@@ -87,6 +87,8 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
             and (phrase.plural or any(word.lemma != word.lower for word in phrase.words))
         ):
             return  # "authors Celeste Ng and Lauren Groff"
+        if value.link == "has_contact" and owner is None and phrase.determiner == "the" and not role_of(value.noun):
+            return  # "the director Lulu Wang"
         if holder and holder.pronoun == "their" and not value.name:
             return
         if known and notable and (value.name or not phrase.plural) and value.owner.type in ("person", "pet", ""):

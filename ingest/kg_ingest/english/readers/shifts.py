@@ -33,7 +33,8 @@ def read_shift(clause: Clause) -> list[Claim]:
         return []
     named = frame.after("on", "for") if granted else [*frame.direct, *frame.subjects]
     things = [phrase for phrase in named if length["unit"].lower() not in phrase.head and phrase.pronoun in ("", "it")]
-    thing = (ANYONE if things[0].pronoun else clause.mention(things[0])) if things else None
+    unsaid = ANYONE if not granted and not frame.subjects and not frame.imperative else None  # "put back a week"
+    thing = (ANYONE if things[0].pronoun or things[0].vague else clause.mention(things[0])) if things else unsaid
     thing = Mention(noun=things[0].head, definite=True) if thing and thing.link else thing  # "the dentist"
     count = int(length["count"]) if length["count"].isdigit() else NUMBERS.get(length["count"].lower(), 1)
     days = _DAYS.get(length["unit"].lower())
