@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from kg_ingest.claims import dose_scope
 from kg_memory import listing, masking
 from kg_memory.engine import Engine
 from kg_memory.errors import NotFoundError
@@ -84,7 +85,9 @@ def _fact(log: Log, id_: str) -> _Doomed:
         edge = listing.edge(Replay(log), id_)
     except NotFoundError:
         raise NotFoundError(f"This user has no fact or episode {id_!r}.") from None
-    return _Doomed(set(edge.claim_ids), masking.traces_of(log, [edge]))
+    doses = (edge.subject_id, dose_scope(edge.object)) if edge.relation == "takes" else None
+    edges = [edge, *(one for one in log.edges() if (one.subject_id, one.scope) == doses)] if doses else [edge]
+    return _Doomed({id_ for one in edges for id_ in one.claim_ids}, masking.traces_of(log, edges))
 
 
 def _episode(log: Log, episodes: Sequence[StoredEpisode], id_: str) -> _Doomed | None:

@@ -92,3 +92,8 @@ class Claim(BaseModel, frozen=True):
     importance: float = 0.5
     inferred: bool = False
     span: tuple[int, int] | None = None  # offsets into the message
+
+
+def dose_scope(medicine: str) -> str:
+    """The scope of the attribute that holds how much of a medicine is taken."""
+    return f"{medicine.lower().partition(' ')[0]} dose".strip()

@@ -332,7 +332,7 @@ def _tense(said: list[str]) -> Tense:
         if word in ("did", "was", "were", "had") or (is_past_form(word) and at == 1 and said[0] in ("who", "what")):
             return "past"
         if word in ("have", "has"):
-            done = any((is_past_form(other) or other == "had") and other != "got" for other in said[at + 1 :])
+            done = any((is_past_form(other) or other in ("had", "used")) and other != "got" for other in said[at + 1 :])
             return "perfect" if done else "present"
         if word in HELPERS and (word != "'s" or at < 2):
             return "perfect" if ("i have" in text and is_past_form(said[-1])) or "have had" in text else "present"

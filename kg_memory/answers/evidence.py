@@ -244,7 +244,7 @@ def _scope_words(scope: str, label: str, undated: bool) -> frozenset[str]:
 @lru_cache(maxsize=20_000)
 def _kind_words(relation: str, scope: str, value: str) -> frozenset[str]:
     """The nouns for what a value is. Cars and motorbikes share a timeline, so the value's own kind comes first."""
-    own = kind_of(words(value))
+    own = None if relation == "attribute" and value[:1].isdigit() else kind_of(words(value))  # "20 mg" is no car
     by_scope = [
         kind for kind in KINDS.values() if scope and scope in (kind.scope, kind.name) and kind.relation == relation
     ]

@@ -32,6 +32,7 @@ _AKIN = {
     "prefers": ("instruction", "favourite", "likes"),
     "instruction": ("prefers",),
     "drinks": ("prefers", "favourite"),
+    "intolerant_to": ("allergic_to",),
     "hobby": ("studies",),
     "studies": ("hobby",),
     "event": ("any",),

@@ -55,6 +55,8 @@ def from_best_line(reading: Reading, query: Query, groups: list[Group], selector
             and more.values[0].startswith(result.values[0])
         ):
             result = more  # the same date, known better
+        elif query.order == "first" and len(group) == 1 < len(other) and second.edge.relation == "works_at":
+            result = more  # the only role that is known is no first job
         elif query.asks == "count" and {first.edge.relation, second.edge.relation} == {"works_as", "works_at"}:
             result = max(result, more, key=lambda one: int(one.values[0]))  # a job is a role or an employer
         elif (

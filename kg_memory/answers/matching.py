@@ -266,6 +266,8 @@ def _assume_relation(query: Query, match: Match) -> None:
             if town and (query.at or query.anchor) and _is_idle_activity(match.unexplained):
                 verbless, match.unexplained = True, []  # "which city was I serving in"
             fits = verbless and (town or query.wh == "where")
+        case "held_in":
+            fits = query.wh == "where"
         case "has_partner":
             fits = verbless and query.wh == "who" and query.says("with") and not query.terms
         case "works_at" if verbless:

@@ -65,16 +65,24 @@ def referents(reading: Reading, query: Query) -> list[Referent]:
     # "My sister" is the asker's, and not anyone else who is known as a sister.
     mine = {term for term in query.terms if term.lead in ("my", "our") and role_of(term.text)}
     named = [one for one in named if not one.terms <= mine or _is_theirs(reading, one.id, chained)]
+    own = {term for term in query.terms if term.lead in ("my", "our")}
+    if not any(term.owns or role_of(term.text) for term in query.terms):
+        named = [one for one in named if not (one.terms <= own and _is_anothers(reading, one.id))]
     return [*chained, *meant, *named]
+
+
+def _is_anothers(reading: Reading, id_: str) -> bool:
+    """Whether it has no name, and is called after someone other than the asker: "Lupe's son"."""
+    entity = reading.entity(id_)
+    owner = entity.name.rpartition("'s ")[0] if not entity.named else ""
+    return owner not in ("", OWNER_NAME, reading.entity(reading.me).name)
 
 
 def _is_theirs(reading: Reading, person: str, chained: list[Referent]) -> bool:
     """With no chain to go by, someone counts unless they are on record as another's, or were told in error."""
     links = [edge for edge in reading.into([person]) if edge.relation in _LINKS]
     others = any(edge.subject_id != reading.me or edge.state == "retracted" for edge in links)
-    entity = reading.entity(person)
-    owner = entity.name.rpartition("'s ")[0] if not entity.named else ""
-    others = others or owner not in ("", OWNER_NAME, reading.entity(reading.me).name)
+    others = others or _is_anothers(reading, person)
     return not others or any(one.id == person for one in chained)
 
 

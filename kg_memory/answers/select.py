@@ -66,7 +66,7 @@ class Selector:
         past = [finding for finding in past if finding.value_id not in held]
         if not past and order == "last":
             return begun[-1:]
-        newest = order == "last" and self._query.says("latest", "newest")
+        newest = order == "last" and (self._query.says("latest", "newest") or self._query.change == "start")
         return begun[-1:] if newest else past if self._all else past[-1:]
 
     def _by_tense(self, findings: list[Finding]) -> list[Finding]:

@@ -101,6 +101,8 @@ def _with_place_as_time(query: Query) -> Query | None:
         return None
     where = [term for term in objects if term.place >= starts[0]]
     rest = [term for term in query.terms if term not in where]
+    if query.wh == "who" and not query.first_person and not query.asked:  # "who sings in Low Tide"
+        return None
     if not rest or any(term.root == "contact" or (term.in_wh_phrase and role_of(term.text)) for term in rest):
         return None
     anchor = Query(asks="when", terms=where, words=[term.text for term in where])

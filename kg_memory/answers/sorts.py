@@ -43,7 +43,7 @@ def _is_sort_asked(reading: Reading, query: Query, match: Match) -> bool:
     finding, edge = match.finding, match.edge
     type_ = edge.object_type if finding.forward else reading.entity(finding.value_id).type or "person"
     expected = reading.view.catalogue.entry(edge.relation).type if finding.forward else ""
-    if query.wh == "why" or (type_ == "date" and query.words[-1] == "about"):
+    if query.wh == "why" or (type_ == "date" and (query.words[-1] == "about" or query.words[:2] == ["what", "time"])):
         return False
     if query.wh == "where":
         by_preposition = not expected and type_ in ("", "value") and match.related and _takes_a_place(reading, edge)

@@ -111,6 +111,8 @@ def length(start: Period, end: Period, unit: str = "") -> str | None:
         else relativedelta(last.replace(day=1).date(), first.replace(day=1).date())
     )
     days = (last - first).days
+    if unit == "days" and min(widths) > 7:
+        return f"P{days}D"
     if gap.years and unit != "months":
         return f"P{gap.years}Y"
     if gap.years or (gap.months and unit != "weeks"):

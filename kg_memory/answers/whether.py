@@ -63,6 +63,8 @@ class _Case:
             return self._in_sequence(selector.anchor)
         if self.edge.object_type == "date" and self.edge.relation != "attribute":
             return self._of_date()
+        if self.edge.object_type == "date" and query.at and not query.at.coarse and self.current:  # a birthday
+            return query.at.iso()[-5:] == self.current[-1].value[-5:], self.current
         if self.edge.kind == "episodic" and query.says("still") and query.tense != "past" and self.begun:
             return (False, self.begun) if verb_of(self.edge.relation) in ENDS else None
         if selector.timed:

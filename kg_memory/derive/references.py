@@ -56,6 +56,7 @@ class References:
     def told_again(self, claim: Claim, subject: Node | None, speaker: Node) -> list[Assertion]:
         """The facts that a claim with a guessed relation may repeat. An event says nothing of what lasts."""
         known = self._known(claim, subject, speaker)
+        known = [link for link in known if {link.relation, claim.relation} != {"likes", "dislikes"}]
         same = [link for link in known if link.relation == claim.relation]
         lasting = [link for link in known if link.claim.kind != "episodic" and not self._entry(link).permanent]
         return same or (known if not claim.relation or claim.kind == "episodic" else lasting)

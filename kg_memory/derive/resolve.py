@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from kg_ingest.catalogue import Catalogue
-from kg_ingest.claims import SAME_MONTH, SOMEONE, Aspect, Claim, Mention
+from kg_ingest.claims import SAME_MONTH, SOMEONE, Aspect, Claim, Mention, dose_scope
 from kg_ingest.errors import InvalidInputError
 from kg_ingest.periods import parse_period
 from kg_ingest.words import stems
@@ -20,6 +20,7 @@ from kg_memory.records import Entry
 NAMED = "named"
 _OWN = ("owns", "works_at", "uses", "subscribes_to")
 _MOVES = ("lives_in", "works_at")
+_STOPPED = (Aspect.ENDED, Aspect.NEVER, Aspect.DENIED)
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
 
@@ -35,6 +36,7 @@ class Resolver:
     def resolve(self, entry: Entry) -> list[Assertion]:
         assert entry.claim
         found = list(self._interpret(entry, entry.claim, self.registry.speaker(entry.speaker)))
+        found[-1:-1] = [ending for one in found for ending in self._doses_ending_with(one)]
         # What the claim chiefly says comes last, after the endings that make room for it, and takes the claim's id.
         ids = [f"{entry.id}~{n}" for n in range(1, len(found))] + [entry.id]
         found = [replace(assertion, id=id_) for assertion, id_ in zip(found, ids, strict=False)]
@@ -69,7 +71,8 @@ class Resolver:
             if claim.object and (last := self.told.in_same_unit(speaker.id, claim.object.text, self.registry.nodes)):
                 yield self._on(last, entry, claim, self._object(claim, speaker))
             return
-        subject = None if anyone else self.registry.resolve(claim.subject, speaker)
+        dated = self._schedule.dated(claim, speaker) if claim.correction and not anyone else None
+        subject = dated or (None if anyone else self.registry.resolve(claim.subject, speaker))
         partner = claim.object if claim.relation == "has_partner" else None
         if partner and self._refs.is_family(partner, subject, speaker):
             if claim.aspect is not Aspect.ENDED:
@@ -162,6 +165,14 @@ class Resolver:
         if assertion.object or claim.aspect in UNDOING:
             yield assertion
 
+    def _doses_ending_with(self, taking: Assertion) -> Iterator[Assertion]:
+        if taking.relation != "takes" or not taking.object or taking.aspect not in _STOPPED:
+            return
+        scope = dose_scope(self.registry.nodes[taking.object].name)
+        for dose in self.told.live.get((taking.subject, "attribute", scope), {}).values():
+            ending = replace(self._ending(dose, dose.object or ""), entry=taking.entry)
+            yield replace(ending, end=taking.end, planned=taking.planned)
+
     def _pinned(self, entry: Entry, claim: Claim, speaker: Node) -> Iterator[Assertion]:
         if (target := self.told.by_id.get(claim.target.partition("~c")[0])) is None:
             return
@@ -253,6 +264,7 @@ class Resolver:
             start, end = (period, old.end) if old.start else (None, period)
             aspect = Aspect.BEGAN if old.aspect is Aspect.HOLDS else old.aspect
             planned = period.start > old.said and old.planned
+            old = replace(old, object=self.told.put_right.get((line_of(old), old.object), old.object))
             yield replace(old, entry=entry, aspect=aspect, start=start, end=end, correction=True, planned=planned)
 
     def _rescheduled(self, entry: Entry, claim: Claim, speaker: Node) -> Assertion | None:

@@ -68,6 +68,11 @@ class Schedule:
                     return link
         return None
 
+    def dated(self, claim: Claim, speaker: Node) -> Node | None:
+        """What has a date of the claim's kind already, and may go by a part of its name: "the Halvorsen deadline"."""
+        nodes = self.registry.find(claim.subject, speaker) if claim.relation in DATED else []
+        return next((node for node in nodes if self.told.live.get((node.id, claim.relation, ""))), None)
+
     def shifted(self, booking: Assertion, claim: Claim) -> Period | None:
         """Its date, moved by the claim's length of time. A month that moves by a week is anybody's guess."""
         assert claim.shift
@@ -83,12 +88,15 @@ class Schedule:
 
     def _things(self, claim: Claim, speaker: Node) -> list[Node]:
         noun, known = claim.subject.noun, self.registry.nodes
-        if not claim.subject.text:
+        if not claim.subject.text or noun == "extension":
             told = [old for old in reversed(self.told.recent) if old.relation in DATED or old.planned]
             told.sort(key=lambda old: (old.entry.observed_at, old.relation in DATED, bool(old.start)), reverse=True)
             ahead = [old.subject if old.relation in DATED else old.object for old in told]
             return [known[id_] for id_ in ahead if id_]
-        if nodes := self.registry.find(claim.subject, speaker):
+        nodes, whose = self.registry.find(claim.subject, speaker), claim.subject.owner
+        if whose and whose.link:  # "my cousin's viva" is not mine
+            return [node for node in nodes if node.owner in self.registry.find(whose, speaker)]
+        if nodes:
             return nodes
         if (plan := plan_called(self.told, speaker.id, noun)) and plan.object:
             return [known[plan.object]]

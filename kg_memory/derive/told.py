@@ -26,6 +26,7 @@ class Told:
         self.links: dict[str, dict[Line, Assertion]] = defaultdict(dict)  # by object: the last positive assertion
         self.live: dict[Line, dict[str, Assertion]] = defaultdict(dict)  # a rough "holds now", for references only
         self.scopes: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.put_right: dict[tuple[Line, str | None], str] = {}  # what each wrong value should have been
         self.recent: deque[Assertion] = deque(maxlen=_CORRECTABLE)
 
     def note(self, assertion: Assertion) -> None:
@@ -33,6 +34,8 @@ class Told:
         self.recent.append(assertion)
         line, value = line_of(assertion), assertion.object
         live = self.live[line]
+        if value and assertion.aspect is Aspect.NEVER and assertion.replaces:
+            self.put_right[line, value] = assertion.replaces
         if value and (assertion.aspect in POSITIVE or line not in self.links[value]):
             self.links[value][line] = assertion
         if assertion.aspect in PRESENT and value and (not assertion.end or assertion.end.end > assertion.said):

@@ -14,11 +14,13 @@ from kg_ingest.claims import Aspect, Claim
 from kg_ingest.downloads import spacy_pipeline
 from kg_ingest.english.clause import Clause, is_pasted
 from kg_ingest.english.discourse import Discourse
+from kg_ingest.english.doses import with_doses
 from kg_ingest.english.idioms import normalise
 from kg_ingest.english.learned.passage import Passage
 from kg_ingest.english.learned.reading import read_again
 from kg_ingest.english.learned.weighing import Judge, by_weights
 from kg_ingest.english.lexicon import CLASSES, VERBS
+from kg_ingest.english.plans import settle_plans
 from kg_ingest.english.quotations import quotations, said_by
 from kg_ingest.english.readers.attributes import read_attribute
 from kg_ingest.english.readers.corrections import adjust, read_bare_correction
@@ -128,7 +130,7 @@ class EnglishExtractor:
             claims = discourse.claims[told:] = read_again(
                 claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
             )
-        claims = settle_story(claims, passage)
+        claims = settle_plans(settle_story(with_doses(claims, passage), passage), passage)
         for person, quote in quotations(passage, discourse) if not is_pasted(turn.text) else ():
             claims += said_by(
                 person, self._message(replace(turn, text=quote.text[1:-1]), Discourse(), []), quote.start + 1

@@ -17,14 +17,14 @@ _UP_TO_NOW = re.compile(
     r"(?: (?:up|down|over|out))? here)"
     r"|\b(?:for|to) where i(?: am|['’]?m| work| live) now|\b(?:right|just) before my current \w+"
 )
-_STAYING = re.compile(r"(?i)(?<!for )\bstaying (?:put|(?:right |exactly )?where (?:i am|we are))\b")
+_SOLE = ("attribute", "due_on", "scheduled_for")
 _ONWARD = re.compile(r"(?i)\b(then|(until|till?|when) (i|we)|from there)\b")
 
 
 def settle_story(claims: list[Claim], passage: Passage) -> list[Claim]:
     text = passage.text
     told = [_meanwhile(_in_sequence(claim, claims, text), claims, text) for claim in claims]
-    told = [_up_to_now(claim, told, passage) for claim in told] + _staying(told, passage)
+    told = [_sole(_up_to_now(claim, told, passage)) for claim in told]
     return [
         claim
         for claim in told
@@ -48,7 +48,8 @@ def _in_sequence(claim: Claim, claims: list[Claim], text: str) -> Claim:
     if any(other.after == claim.object and not other.planned for other in fellows):
         return claim.model_copy(update={"aspect": Aspect.HELD})
     for other in reversed(fellows) if claim.aspect is Aspect.BEGAN and not claim.planned else ():
-        if other.aspect is Aspect.HELD and (other.start or other.end) and _leads_to(other, claim, text):
+        over = (other.aspect is Aspect.HELD and other.start) or (other.aspect is not Aspect.ENDED and other.end)
+        if over and not other.planned and _leads_to(other, claim, text):
             undated = {"aspect": Aspect.HELD, "after": other.object}
             return claim.model_copy(update={"start": other.end} if other.end else undated)
     return claim
@@ -85,16 +86,10 @@ def _up_to_now(claim: Claim, claims: list[Claim], passage: Passage) -> Claim:
     return claim.model_copy(update={"aspect": aspect, "start": start, "end": end, "before": PRESENT_VALUE})
 
 
-def _staying(claims: list[Claim], passage: Passage) -> list[Claim]:
-    """ "We are staying put" calls off whichever move was planned."""
-    found = _STAYING.search(passage.text)
-    frame = passage.frame(found.span()) if found else None
-    if not found or not frame or not frame.asserted or frame.negated or frame.perfect:
-        return []
-    if any(claim.aspect is Aspect.CANCELLED and claim.relation in ("lives_in", "works_at") for claim in claims):
-        return []
-    own = all(phrase.pronoun in ("i", "we") and frame.tense != "past" for phrase in frame.subjects)
-    return [Claim(aspect=Aspect.CANCELLED, guessed=True, span=found.span())] if own else []
+def _sole(claim: Claim) -> Claim:
+    """ "Also, I moved to Leeds" only goes on to more news."""
+    sole = claim.relation in _SOLE or (claim.relation == "lives_in" and claim.aspect is Aspect.BEGAN)
+    return claim.model_copy(update={"also": False}) if claim.also and sole else claim
 
 
 def _leads_to(step: Claim, claim: Claim, text: str) -> bool:
@@ -114,6 +109,10 @@ def _announces(claim: Claim, other: Claim) -> bool:
     if claim.object is None and claim.aspect is Aspect.ENDED and other.object and other.aspect in _PRESENT:
         alone = bool(claim.scope) and not (other.planned or other.also)
         return alone and other.start is not None and claim.end in (None, other.start)
+    if claim.object is None and claim.aspect is Aspect.NEVER and other.correction and other.aspect in _PRESENT:
+        return True  # "it is sesame, not egg; I have no allergy to that"
+    if claim.object and other.object and other.object.name and claim.relation == "member_of" and not claim.object.name:
+        return claim.aspect is other.aspect is Aspect.BEGAN and not claim.start  # "joined one more club, the Ramblers"
     if claim.aspect is Aspect.DENIED and other.correction and claim.object and other.replaces:
         return claim.object.text == other.replaces.text  # "Ana isn't my boss, it was Rui all along"
     same = claim.object is not None and claim.object == other.object and claim.aspect is other.aspect is Aspect.BEGAN

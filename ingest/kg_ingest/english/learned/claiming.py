@@ -23,6 +23,7 @@ from kg_ingest.labeller import Label, Span
 _THIRD_PERSON = frozenset({"he", "she", "him", "his", "her", "hers", "their"})
 _CONTRARY = frozenset({"no", "not", "never", "actually", "sorry", "turns", "really", "wait", "*"})
 _DAY = re.compile(r"(?:the )?\d\d?(?:st|nd|rd|th)$")
+_CLEARED = re.compile(r" (?:\w+ ){1,3}(?:negative|cleared|fine|ruled out)\b")  # of a test
 _SETTLED = 0.9  # the odds of a relation, under which what is replaced says better which it is
 _MILESTONES = {
     "retired": ("retire", "retired"),
@@ -56,8 +57,11 @@ class Claimer:
         """The label's own claim, if sense can be made of it, and then any that follows from it."""
         label = self.story.in_turn(label)
         assert label.value
+        if label.relation in ("allergic_to", "intolerant_to") and _CLEARED.match(self.passage.text, label.value[1]):
+            label = replace(label, mode="not", modes={**label.modes, "not": 1})
         if day := self._right_day(label):
             return [day]
+        assert label.value
         subject = self._subject(label)
         own = subject and self._values.fields(label, subject)
         if not own:
@@ -125,7 +129,10 @@ class Claimer:
             ended = [
                 one
                 for one in self.labels
-                if one.mode == "ended" and (one.relation == "any" or label.odds.get(one.relation, 0) > POSSIBLE)
+                if one.mode == "ended" and one.value
+                if one.relation == "any"
+                or label.odds.get(one.relation, 0) > POSSIBLE
+                or (one.odds[one.relation] < _SETTLED and self.passage.in_one_sentence(one.value, label.value))
             ]
             links["near"] = self._values.mention(ended[-1].value) if ended else None
         frame = self.passage.frame(label.value)
@@ -203,6 +210,9 @@ class Claimer:
         phrase = self.passage.phrase(span)
         if phrase and label.relation in DATED and label.mode == "began" and self._only_points(label, span):
             return ANYONE
+        if phrase and label.relation in DATED and phrase.owner and role_of(phrase.owner.head):
+            owner_of = self.discourse.mention(phrase.owner)  # "my cousin's wedding" is not mine
+            return Mention(noun=spelled(phrase.words).lower(), owner=owner_of) if owner_of else None
         if phrase and label.relation in DATED and not phrase.pronoun and not phrase.is_name:
             return Mention(noun=spelled(phrase.words).lower(), definite=True)
         if phrase and phrase.owner and label.relation in DATED and not phrase.pronoun:

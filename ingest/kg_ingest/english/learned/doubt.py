@@ -11,6 +11,7 @@ from itertools import pairwise
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.discourse import FIRST_PERSON
 from kg_ingest.english.learned.passage import Passage
+from kg_ingest.english.learned.values import DATED
 from kg_ingest.english.lexicon import VERBS, kind_of
 from kg_ingest.english.readers.instructions import is_one_off
 from kg_ingest.english.syntax.dictionary import is_ordinary
@@ -20,8 +21,14 @@ from kg_ingest.labeller import Label, Span
 _FAIRLY_SURE, _SURE, _CERTAIN = 0.75, 0.8, 0.9
 _RID_OF = ("takes", "has_condition", "habit")  # "pill-free" is no pill, though "gluten-free" is a diet
 _OF_THEIRS = re.compile(r" of (?:his|hers|theirs)\b")
+_THEIRS_IS = re.compile(r"(?i)\b(?:hers|his|theirs) (?:is|was|are) (?:an? |the )?$")
 _OWN_DOINGS = {"lives_in": ("live", "move"), "works_at": ("work",), "has_pet": ("adopt",)}
 _ASKING = ("can", "could", "what", "how", "why", "is", "are", "does", "do", "which")
+_NOT_AFTER = {
+    "owns": re.compile(r"(?i)\bsent from my $"),
+    "works_at": re.compile(r"(?i)\bwork(?:s|ing)? out (?:at|in) (?:the )?$"),
+}
+_LENT = frozenset({"hire", "rent", "borrow"})
 _PATH = re.compile(r"\w/\w+/\w")
 _CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/")
 
@@ -35,9 +42,11 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     return bool(
         (frame and frame.made_up and not (frame.reported and label.sureness > _FAIRLY_SURE))
         or _only_says_when(label, passage)
-        or is_impersonal(claim, passage)
+        or is_nobodys(claim, passage)
         or _is_only_considered(label, passage)
-        or passage.text[: label.value[0]].lower().endswith("sent from my ")
+        or (label.relation in _NOT_AFTER and _NOT_AFTER[label.relation].search(passage.text, 0, label.value[0]))
+        or (label.relation in DATED and frame and frame.tense == "past" and "want" in frame.outer)
+        or passage.said(label.value).lower().endswith((" there", " here"))
         or (label.sureness < _SURE and _is_no_name(label, claim, passage))
         or (frame and frame.opener in ("if", "unless") and not frame.asserted and label.mode == "is" and not owned)
         or (claim.subject.speaker and not own and _only_asks(passage, label.value))
@@ -56,13 +65,14 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     )
 
 
-def is_impersonal(claim: Claim, passage: Passage) -> bool:
-    """Whether it comes from a question that has no "I" or "my", or its value is "something"."""
+def is_nobodys(claim: Claim, passage: Passage) -> bool:
+    """Whether it comes from a question that has no "I" or "my", or its value is "something" or a hired car."""
     sentence = passage.sentence(claim.span) if claim.span else []
     asks = len(sentence) > 1 and sentence[-1].lower == "?" and sentence[0].lower in _ASKING
     own = any(word.lower in FIRST_PERSON for word in sentence)
     anything = claim.object is not None and claim.object.noun.startswith(("something ", "anything "))
-    return anything or (asks and not own and claim.subject.speaker and claim.relation == "has_condition")
+    lent = (claim.relation, claim.scope) == ("owns", "vehicle") and not _LENT.isdisjoint(claim.cues)
+    return anything or lent or (asks and not own and claim.subject.speaker and claim.relation == "has_condition")
 
 
 def is_no_medicine(claim: Claim) -> bool:
@@ -95,6 +105,8 @@ def _is_anothers(label: Label, passage: Passage) -> bool:
     if label.relation.startswith("has_") and label.relation != "has_contact" and theirs:
         return True
     frame = passage.frame(label.value)
+    if _THEIRS_IS.search(passage.text, 0, label.value[0]):
+        return True
     if frame is None or frame.passive or frame.opener == "who" or frame.verb not in _OWN_DOINGS.get(label.relation, ()):
         return False
     own = any(word.lower in FIRST_PERSON for word in passage.words_in((frame.start, frame.end)))

@@ -95,7 +95,9 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
     """The rules' claim, with what only the labeller found."""
     taken = [name for name in ("replaces", "correction") if not getattr(claim, name)]
     ours, theirs = (bool(one.start) + bool(one.end) + bool(one.during) / 2 for one in (claim, learned))
-    if theirs and (not ours or (sure and (theirs > ours or claim.planned != learned.planned))):
+    if (theirs and (not ours or (sure and (theirs > ours or claim.planned != learned.planned)))) or (
+        sure and claim.relation == "visit" and learned.planned and not claim.planned
+    ):
         taken += TIMES
     elif sure and claim.aspect is Aspect.HELD and learned.aspect is Aspect.HOLDS and claim.start and not claim.end:
         taken += ["aspect"]  # "had it since May"
@@ -113,6 +115,7 @@ def completed(claim: Claim, learned: Claim, *, sure: bool) -> Claim:
         one, other = words_of(claim.subject), words_of(learned.subject)
         only_points = not other and "move" in learned.cues and claim.guessed
         only_points = only_points or (bool(other) and bool(one - other) and one - other <= set(stems("date thing")))
+        only_points = only_points or bool(learned.subject.owner and not claim.subject.owner)
         taken += ["subject"] if only_points or (one & other and not (one <= other or other <= one)) else []
     elif sure and claim.relation == learned.relation and claim.relation not in ("", "instruction", *DATED):
         taken += ["object"] if words_of(claim.object) < words_of(learned.object) else []

@@ -80,7 +80,8 @@ class Values:
             return under_own_verb(label, subject, self.passage, self.discourse, self.catalogue)
         if relation in DATED:
             return self._dated(label, subject)
-        if relation == "any" and "fix" in label.flags and (date := self._right_date(label)):
+        dateless = relation == "any" or (label.scope == "birthday" and self.passage.said(label.value).isdigit())
+        if dateless and "fix" in label.flags and (date := self._right_date(label)):
             return date
         if label.mode in ("not", "never") and (relation, self.passage.noun(label.value)) in _WHOLE_LINES:
             return {"scope": label.scope, "label": self.passage.noun(label.value)}  # "no pets" denies every one

@@ -10,7 +10,7 @@ from kg_ingest.english.learned import signs
 from kg_ingest.english.learned.certainty import if_known, overruled
 from kg_ingest.english.learned.chances import Signs, chance
 from kg_ingest.english.learned.claiming import Claimer
-from kg_ingest.english.learned.doubt import is_barred, is_impersonal, is_no_medicine
+from kg_ingest.english.learned.doubt import is_barred, is_no_medicine, is_nobodys
 from kg_ingest.english.learned.likeness import (
     LIFE_EVENTS,
     agrees,
@@ -86,7 +86,10 @@ class Weighing:
         """A user's own relation is beyond doubt, and so is what the labeller has not read or has no label for."""
         if claim.relation in self.claimer.catalogue.own_names or claim.shift or not claim.span:
             return 1
-        if is_impersonal(claim, self.claimer.passage):
+        off = claim.aspect is Aspect.CANCELLED and claim.object and claim.object.noun == "move"
+        if claim.relation == "held_in" or off:
+            return 1
+        if is_nobodys(claim, self.claimer.passage):
             return 0
         telling = words_of(claim.subject if claim.object and claim.object.type == "none" else claim.object)
         read = (part.of_words(claim.span, lambda word: not telling.isdisjoint(stems(word))) for part in self.labellings)
@@ -107,9 +110,9 @@ class Weighing:
         request = claim.kind == "procedural" and (is_one_off(passage.text) or found < _IDLE) and not called
         vital = claim.importance >= _VITAL and not request
         dated = bool(claim.start or claim.end)
-        short = len(passage.words) <= _NOTE
+        short, denials = len(passage.words) <= _NOTE, [Aspect.DENIED] if claim.relation == "has_contact" else []
         listed = claim.relation in catalogue and not (catalogue[claim.relation].independent and not claim.scope)
-        alters = claim.correction or claim.aspect in _UNDOING or (claim.relation in LIFE_EVENTS and dated)
+        alters = claim.correction or claim.aspect in (*_UNDOING, *denials) or (claim.relation in LIFE_EVENTS and dated)
         return bool(
             vital
             or (short and not request and (claim.subject.name or listed) and (passage.is_plain(claim.span) or dated))
@@ -145,7 +148,9 @@ class Weighing:
         found = self.judge("label", signs.of_label(label, own, [same[n] for n in rivals], claimer), own)
         least = _RECITED if label.mode in ("is", "began") else _TAKEN
         if found <= max([least, *(self._to_overrule(n, label) for n in rivals)]):
-            return [] if same else if_known(own, label, claimer.passage.said(label.value), found)
+            frame = claimer.passage.frame(label.value) if label.value else None
+            unreal = frame and (frame.modal == "would" or frame.opener == "if")
+            return [] if same or unreal else if_known(own, label, claimer.passage.said(label.value), found)
         self._kept = {n: one for n, one in self._kept.items() if not is_its_predecessor(one, own)}
         for n, claim in same.items():
             if n in rivals or is_its_beginning(claim, own):

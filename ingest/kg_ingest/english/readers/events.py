@@ -133,10 +133,10 @@ def _union(clause: Clause, subject: Mention, partner: Mention | None, step: str,
     if lasting and not (step and dates(clause.frame) and not clause.frame.negated):
         return clause.claim(subject, "has_partner", someone, label=label, cues=(step,) if step else ())
     noun = "wedding" if step == "marry" else "engagement"
-    wording, whom = ("is having", "had"), {"to": partner.name} if partner and partner.name else {}
+    wording = ("is having", "had")
     value = Mention(noun=noun, type="occasion", owner=None if subject.speaker else subject, definite=True)
     fields: dict[str, Any] = {
-        "details": tuple({**dict(details(clause.frame, None)), **whom}.items()),
+        "details": (("to", partner.name),) if partner and partner.name else details(clause.frame, None),
         "cues": (step,),
         "importance": 0.8,
     }

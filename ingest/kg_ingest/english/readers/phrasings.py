@@ -99,7 +99,7 @@ def _slots(words: tuple[str, ...], frame: Frame) -> Iterator[Argument | None]:
         phrasal
         and arguments[0].preposition not in words
         and frame.verb not in ("move", "live", "be", "work", "start", "settle", "go", "")
-    ):
+    ) or (phrasal and (frame.verb, arguments[0].preposition) == ("work", "out") and "out" not in words):
         return  # "sign up for" is not "sign for"
     at, slot = 0, None
     for place, word in enumerate(words):

@@ -61,13 +61,16 @@ def read_schedule(clause: Clause, subject: Phrase) -> list[Claim]:
         return []
     venues = [place for place in frame.after("in", "at") if place.is_name and is_occasion]
     if venues and (thing := occasion(subject, clause)):
-        held = Claim(
-            subject=thing, relation="held_in", object=clause.mention(venues[0], "place"), span=(frame.start, frame.end)
-        )
+        held = held_in(thing, clause.mention(venues[0], "place"), (frame.start, frame.end))
         return [*reschedule(clause, subject), held]
     if (subject.vague and not subject.pronoun) or (subject.pronoun and frame.tense == "past"):
         return []
     return reschedule(clause, subject, "due_on" if due else "scheduled_for")
+
+
+def held_in(occasion: Mention, place: Mention | None, span: tuple[int, int]) -> Claim:
+    wording = "is held in", "was held in"
+    return Claim(subject=occasion, relation="held_in", object=place, instead=True, wording=wording, span=span)
 
 
 def reschedule(clause: Clause, thing: Phrase, relation: str = "scheduled_for") -> list[Claim]:
