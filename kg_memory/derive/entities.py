@@ -205,7 +205,8 @@ class Registry:
             live = [node for node in found if self._is_live(node.id)]
             if new:
                 return None if mention.type in ("person", "pet") else next((n for n in live if not n.named), None)
-            if found or mention.type in ("person", "pet") or not mention.definite:
+            theirs = mention.type in ("", "occasion") and mention.owner and mention.owner.link  # "my cousin's viva"
+            if found or mention.type in ("person", "pet") or not mention.definite or theirs:
                 return max(live or found, key=lambda node: node.seen, default=None)
         for spelling in (noun, noun.removesuffix("s"), noun + "s"):
             for node in self._by_name.get(spelling, ()):

@@ -25,6 +25,11 @@ WEDDING = (
         ("My birthday is 21 March.", "Is my birthday 12 March?", ["no"]),
         ("My birthday is 21 March.", "Is my birthday 21 March?", ["yes"]),
         ("My viva is on 26 February. My cousin's viva is on 13 February.", "When is my viva?", ["2025-02-26"]),
+        ("I am an only child.", "Do I have any brothers?", ["no"]),
+        ("I teach chemistry at Pell College.", "What is my job?", ["chemistry teacher"]),
+        ("I am six feet tall.", "What is my height?", ["six feet"]),
+        ("Horses are my favourite animal.", "What pets do I have?", []),
+        ("I sell insurance.", "Who was my previous insurer?", []),
         ("I broke my wrist on 1 January 2025.", "How many days ago did I break my wrist?", ["P374D"]),
     ],
 )

@@ -61,6 +61,7 @@ _NAMED_TYPES = ("place", "organization", "project", "team", "subscription")
 
 _PREFERRED = ("'s preferred {scope} is", "'s preferred {scope} was")
 _WHOLE_LINES = (("has_pet", "pet"), ("has_pet", "animal"))
+_MEASURED_BY = {"tall": "height", "weigh": "weight"}
 _TITLES = CLASSES["honorific"]
 
 Fields = dict[str, Any]
@@ -136,6 +137,8 @@ class Values:
         if (label.relation, label.mode) == ("owns", "began") and "from" in label.roles:
             return {"scope": scope}  # "bought it in 2020"
         entry = self.catalogue.entry(label.relation)
+        if label.mode == "not" and label.relation in ("has_sibling", "has_child") and "only child" in self.passage.text:
+            return {"relation": "has_sibling", "label": "sibling"}
         if label.mode == "ended" and label.relation in ("volunteers_at", "plays_for"):
             return {"scope": ""}  # to stop volunteering is to stop everywhere
         return {"scope": scope} if entry.one_at_a_time(scope) and (entry.type or scope) and label.mode != "is" else None
@@ -235,6 +238,7 @@ class Values:
     def _setting(self, label: Label) -> Fields | None:
         """A value that is only its words, on a timeline that a noun names."""
         text, scope = self.passage.said(label.value), label.scope or self.kind_said(label)
+        scope = _MEASURED_BY.get(scope, scope)
         phrase = self.passage.phrase(label.value)
         if phrase is None or phrase.pronoun:
             return None
@@ -291,11 +295,9 @@ class Values:
         phrase = self.passage.phrase(self._with_its_noun(label), named=named)
         if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
-        if relation == "works_as" and phrase.lowers[0] in ("teach", "teaches", "teaching") and phrase.words[1:]:
-            return {
-                "object": Mention(noun=f"{spelled(phrase.words[1:])} teacher", type="occupation"),
-                "cues": ("teach",),
-            }
+        if relation == "works_as" and phrase.lowers[0] in ("teach", "teaches"):
+            teacher = Mention(noun=f"{spelled(phrase.words[1:])} teacher".strip(), type="occupation")
+            return {"object": teacher, "cues": ("teach",)}
         if relation == "works_as" and phrase.words[0].tag.startswith("VB") and not kind_of_member(phrase.head):
             doing = " ".join([inflect(phrase.words[0].lemma, "VBG"), *(word.text for word in phrase.words[1:])])
             return {"object": Mention(noun=doing, type="occupation"), "wording": ("'s work is", "'s work was")}

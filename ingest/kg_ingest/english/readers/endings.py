@@ -46,7 +46,8 @@ def read_ending(clause: Clause) -> list[Claim]:
     habitual = frame.tense == "present" and not (
         frame.perfect or frame.progressive or frame.passive or dates(frame) or frame.outer
     )
-    if habitual and frame.verb not in ("", "be") and frame.direct and frame.direct[0].bare and frame.direct[0].plural:
+    goods = frame.direct and frame.direct[0].bare and (frame.direct[0].plural or frame.verb == "sell")
+    if habitual and frame.verb not in ("", "be") and goods:
         return []  # "I sell cars"
     if (
         frame.verb in ("leave", "dump", "divorce")

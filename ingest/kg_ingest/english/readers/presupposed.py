@@ -60,7 +60,7 @@ def _taken_for_granted(phrase: Phrase, clause: Clause) -> Iterator[Claim]:
     if (
         value is None
         or phrase.determiner == "no"
-        or {"future", "dream", "ideal", "next", "potential"} & set(phrase.lowers)
+        or {"favourite", "future", "dream", "ideal", "next", "potential"} & set(phrase.lowers)
     ):
         return
     aspect = (
