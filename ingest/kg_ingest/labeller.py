@@ -25,6 +25,8 @@ MOST_WORDS = 100  # read at once, marks included
 _MOST_PIECES = 4  # of one word
 _LONGEST_ROLE = 8  # words
 _BREAKS = frozenset(",;:!?()")
+_TRAINED_IN = 2025  # the present of its examples
+_YEAR = re.compile(r"(?<![\w£$€.,])(?:19|20)[0-9][0-9](?![0-9])")
 _OPEN, _CLOSE, _UNKNOWN = 101, 102, 100
 
 
@@ -65,8 +67,9 @@ class Labelling:
         return _label(self._text, words, [head[best] for head in self._heads], [best], self.presence[words[best]])
 
 
-def label_message(text: str, window: Span, hints: Sequence[Hint]) -> Labelling:
-    words, (tags, *heads) = _network().run(text, window, hints, asking=False)
+def label_message(text: str, window: Span, hints: Sequence[Hint], year: int = _TRAINED_IN) -> Labelling:
+    """`year` is the one in which it was said."""
+    words, (tags, *heads) = _network().run(_as_in_training(text, year), window, hints, asking=False)
     inside = 1 - tags[:, 0]
     runs: list[list[int]] = []
     for place in range(1, len(words)):
@@ -79,9 +82,14 @@ def label_message(text: str, window: Span, hints: Sequence[Hint]) -> Labelling:
     return Labelling(labels, dict(zip(words[1:], inside[1:].tolist(), strict=True)), text, heads)
 
 
-def label_question(text: str) -> Label:
-    words, (_, *heads) = _network().run(text, (0, len(text)), (), asking=True)
+def label_question(text: str, year: int = _TRAINED_IN) -> Label:
+    words, (_, *heads) = _network().run(_as_in_training(text, year), (0, len(text)), (), asking=True)
     return _label(text, words, [head[0] for head in heads], [], 1.0)
+
+
+def _as_in_training(text: str, year: int) -> str:
+    """The network's present never moves, so each year is shown to it as far from that as it is from the speaker's."""
+    return _YEAR.sub(lambda found: f"{(int(found[0]) - year + _TRAINED_IN) % 10_000:04}", text)
 
 
 def _label(text: str, words: list[Span], heads: list[Scores], run: list[int], presence: float) -> Label:

@@ -47,7 +47,7 @@ def _by_gist(reading: Reading, question: str, query: Query, literal: Result) -> 
     """The gist answers where the words found nothing, or found a relation that the labeller rules out."""
     if len(question) > LONGEST_LABELLED or literal.status in ("none", "ambiguous"):
         return literal
-    label = label_question(question)
+    label = label_question(question, reading.now.year)
     if not query.wh and query.asks == "value" and label.modes["whether"] > _YES_OR_NO and not query.options:
         query = replace(query, asks="whether")  # "passport renewed already?"
         literal = _solve(reading, query)

@@ -49,9 +49,11 @@ class Resolver:
             yield from self._pinned(entry, claim, speaker)
             return
         if claim.subject == SOMEONE:
-            if (person := self._refs.someone(claim, speaker)) is None:
+            person = self._refs.someone(claim, speaker)
+            if person is None and not claim.replaces:
                 return
-            claim = claim.model_copy(update={"subject": person})
+            whoever = {"subject": Mention(), "guessed": True}  # had what is replaced
+            claim = claim.model_copy(update={"subject": person} if person else whoever)
         if (
             claim.relation == NAMED
             and claim.correction

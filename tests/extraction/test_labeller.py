@@ -165,3 +165,11 @@ def test_every_training_example_is_well_formed_and_none_is_a_story_above():
     texts = {parse(line).text for line in lines}
     assert len(texts) > 50_000
     assert texts.isdisjoint(story.split(" | ")[-1] for story, _, _ in STORIES[:8])
+
+
+def test_the_labeller_reads_a_story_alike_in_any_year():
+    def read(year):
+        text = f"I was at Harbex from {year - 9} to {year - 2}, and I start at Quillon in {year + 1}."
+        return label_message(text, (0, len(text)), [], year).labels
+
+    assert read(2025) == read(2053) == read(1997) != []

@@ -208,7 +208,12 @@ class Claimer:
                 if known:
                     return known.model_copy(update={"definite": True})
         phrase = self.passage.phrase(span)
-        if phrase and label.relation in DATED and label.mode == "began" and self._only_points(label, span):
+        if (
+            phrase
+            and label.relation in DATED
+            and label.mode == "began"
+            and (phrase.pronoun == "it" or self._only_points(label, span))
+        ):
             return ANYONE
         if phrase and label.relation in DATED and phrase.owner and role_of(phrase.owner.head):
             owner_of = self.discourse.mention(phrase.owner)  # "my cousin's wedding" is not mine

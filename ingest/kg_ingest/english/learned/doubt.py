@@ -38,9 +38,10 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     frame, sentence = passage.frame(label.value), passage.sentence(label.value)
     own = any(word.lower in FIRST_PERSON for word in sentence)
     owned = (phrase := passage.phrase(label.value)) and phrase.owner
+    least = _FAIRLY_SURE if "fix" not in label.flags else 0.5  # "my wife says it was 1989, not 1990"
     affirms = label.mode in ("is", "began") or label.relation == "dislikes"
     return bool(
-        (frame and frame.made_up and not (frame.reported and label.sureness > _FAIRLY_SURE))
+        (frame and frame.made_up and not (frame.reported and label.sureness > least))
         or _only_says_when(label, passage)
         or is_nobodys(claim, passage)
         or _is_only_considered(label, passage)

@@ -21,7 +21,7 @@ def read_again(
     ruled: list[Claim], passage: Passage, discourse: Discourse, catalogue: Catalogue, now: datetime, judge: Judge
 ) -> list[Claim]:
     hinted = hints(passage, ruled, catalogue)
-    parts = [label_message(passage.text, window, hinted) for window in _windows(passage)]
+    parts = [label_message(passage.text, window, hinted, now.year) for window in _windows(passage)]
     labels = [label for part in parts for label in part.labels]
     passage.dates = [span for label in labels for role in ("from", "to", "at") if (span := label.roles.get(role))]
     passage.values = [label.value for label in labels if label.value and "bare" not in label.flags]

@@ -27,6 +27,7 @@ from kg_ingest.english.learned.likeness import (
 )
 from kg_ingest.english.learned.passage import overlap
 from kg_ingest.english.readers.instructions import is_one_off
+from kg_ingest.english.syntax.dictionary import is_ordinary
 from kg_ingest.labeller import Label, Labelling
 from kg_ingest.words import stems
 
@@ -106,7 +107,7 @@ class Weighing:
             return False
         if is_no_medicine(claim):
             return False
-        called = claim.scope == "name" and claim.object and claim.object.text in passage.text  # with its capital
+        called = claim.scope == "name" and claim.object and not is_ordinary(claim.object.text.lower())
         request = claim.kind == "procedural" and (is_one_off(passage.text) or found < _IDLE) and not called
         vital = claim.importance >= _VITAL and not request
         dated = bool(claim.start or claim.end)
