@@ -18,6 +18,6 @@ if __name__ == "__main__":
     extractor = EnglishExtractor(catalogue)
     for path in sorted(Path(sys.argv[1]).glob("*messages*.txt")):
         for example in map(parse, path.read_text(encoding="utf-8").splitlines()):
-            passage, claims = extractor.by_rules(example.text, SAID, Discourse(), [])
+            passage, claims = extractor.by_rules(example.text, SAID, Discourse())
             found[example.text] = hints(passage, claims, catalogue)
     json.dump(found, sys.stdout)

@@ -140,7 +140,10 @@ class Resolver:
             self._refs.neighbour(mention, line, speaker) if mention else None for mention in (claim.before, claim.after)
         )
         assertion = replace(assertion, before=before, after=after)
-        if claim.replaces and not claim.correction:  # "from London", where London is news
+        sold_by = (
+            claim.relation == "owns" and not claim.scope
+        )  # "a new shampoo from Green Earth" replaces no such thing
+        if claim.replaces and not claim.correction and not sold_by:  # "from London", where London is news
             old = self.registry.resolve(claim.replaces, speaker).id
             if claim.planned:  # it holds meanwhile, and goes on if the plan is dropped
                 yield replace(assertion, object=old, aspect=Aspect.HOLDS, start=None, planned=False)

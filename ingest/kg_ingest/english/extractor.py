@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -44,7 +44,7 @@ from kg_ingest.english.readers.shifts import read_shift
 from kg_ingest.english.readers.statements import Statements
 from kg_ingest.english.readers.switches import read_handover, read_switch
 from kg_ingest.english.readers.traits import read_trait
-from kg_ingest.english.readers.worth import vet
+from kg_ingest.english.readers.worth import is_whole, vet
 from kg_ingest.english.replies import restate
 from kg_ingest.english.settling import settle_story
 from kg_ingest.english.syntax.chunking import chunks
@@ -57,6 +57,9 @@ from kg_ingest.extractor import Extraction, Turn
 
 # Past these, text is pasted matter and not somebody talking. It is still stored and searched.
 MAX_SENTENCE_WORDS = 120
+_TRANSCRIPT = 3000  # characters, with hardly a full stop
+_TAGGED_AT_ONCE = 32
+Sentence = list[Word]
 # Other short words, "is" and "in" among them, are as common in other languages.
 _SHORT_WORDS = frozenset({"i", "my", "to", "on", "at", "of", "we", "it", "he", "be", "by", "up"})
 _FORGET = re.compile(
@@ -101,56 +104,56 @@ class EnglishExtractor:
     def extract(self, turns: Sequence[Turn], context: Sequence[Turn] = ()) -> Extraction:
         result = Extraction()
         discourses: dict[str, Discourse] = {}
-        for place, (before, turn) in enumerate(pairwise([None, *context, *turns]), -len(context)):
-            if turn is None or turn.role != "user":
-                continue
-            requests: list[str] = []
+        pairs = enumerate(pairwise([None, *context, *turns]), -len(context))
+        told = [(place, before, turn) for place, (before, turn) in pairs if turn and turn.role == "user"]
+        for (place, before, turn), (tagged, requests) in zip(told, self._tagged([one[2] for one in told]), strict=True):
             discourse = discourses.setdefault(turn.speaker, Discourse())
             claims = self._confirmed(before, turn, discourse)
             stated = self._statements.read(turn.text, turn.observed_at)
-            claims += stated or self._message(turn, discourse, requests, is_reply=bool(claims))
+            claims += stated or self._message(turn, discourse, tagged, is_reply=bool(claims))
             if place >= 0:
                 result.claims[place] = claims
-                result.forget_requests += [(place, request) for request in requests]
+                result.forget_requests += [(place, request) for request in requests if not stated]
         return result
+
+    def _tagged(self, turns: Sequence[Turn]) -> Iterator[tuple[list[Sentence], list[str]]]:
+        """Each turn's sentences, and its requests to forget. The tagger is twice as fast on many at once."""
+        for first in range(0, len(turns), _TAGGED_AT_ONCE):
+            batch = [_split(turn.text, turn.observed_at) for turn in turns[first : first + _TAGGED_AT_ONCE]]
+            self._tagger.tag([sentence for found, _ in batch for sentence in found])
+            yield from batch
 
     def _confirmed(self, before: Turn | None, reply: Turn, discourse: Discourse) -> list[Claim]:
         restated = restate(before.text, reply.text) if before and before.role == "assistant" else None
         if restated is None:
             return []
-        claims = self._message(replace(reply, text=restated[0]), discourse, [])
+        claims = self._message(replace(reply, text=restated[0]), discourse)
         return [claim.model_copy(update={"span": restated[1]}) for claim in claims]
 
-    def _message(self, turn: Turn, discourse: Discourse, requests: list[str], *, is_reply: bool = False) -> list[Claim]:
+    def _message(
+        self, turn: Turn, discourse: Discourse, tagged: list[Sentence] | None = None, *, is_reply: bool = False
+    ) -> list[Claim]:
         """A reply has been read with its question. On its own, the labeller could only guess at it."""
         told = len(discourse.claims)
-        passage, claims = self.by_rules(turn.text, turn.observed_at, discourse, requests)
+        passage, claims = self.by_rules(turn.text, turn.observed_at, discourse, tagged)
         english = any(is_ordinary(word.lower) and word.lower.isalpha() for word in passage.words)
         if english and not is_reply and not is_pasted(turn.text):
             claims = discourse.claims[told:] = read_again(
                 claims, passage, discourse, self._catalogue, turn.observed_at, self.judge
             )
+        claims = [claim for claim in claims if is_whole(claim, turn.text)]
         claims = settle_plans(settle_story(with_doses(claims, passage), passage), passage)
         for person, quote in quotations(passage, discourse) if not is_pasted(turn.text) else ():
-            claims += said_by(
-                person, self._message(replace(turn, text=quote.text[1:-1]), Discourse(), []), quote.start + 1
-            )
+            claims += said_by(person, self._message(replace(turn, text=quote.text[1:-1]), Discourse()), quote.start + 1)
         return claims
 
     def by_rules(
-        self, text: str, now: datetime, discourse: Discourse, requests: list[str]
+        self, text: str, now: datetime, discourse: Discourse, found: list[Sentence] | None = None
     ) -> tuple[Passage, list[Claim]]:
-        """The message as parsed, and its claims. Its requests to forget are added to `requests`."""
-        found = []
-        for sentence in sentences(text, now):
-            said = text[sentence[0].start : sentence[-1].end]
-            if len(sentence) > MAX_SENTENCE_WORDS or not _is_english(sentence):
-                continue
-            if (request := _FORGET.match(said)) and _ABOUT_MEMORY.search(request[1]) and "," not in request[1]:
-                requests.append(request[1])
-            else:
-                found.append(sentence)
-        self._tagger.tag(found)
+        """The message as parsed, and its claims. `found` are its sentences, if they have been tagged already."""
+        if found is None:
+            found, _ = _split(text, now)
+            self._tagger.tag(found)
         discourse.begin_message()
         stance, told = Stance.of(text, playing=discourse.playing > 0), len(discourse.claims)
         passage = Passage(text, [word for sentence in found for word in sentence], [], now)
@@ -196,6 +199,21 @@ class EnglishExtractor:
         ]
         clause.remember([*granted, *claims])
         return [*granted, *claims]
+
+
+def _split(text: str, now: datetime) -> tuple[list[Sentence], list[str]]:
+    """The sentences that may hold a fact, and what the others ask to have forgotten."""
+    found, requests = [], []
+    transcribed = len(text) > _TRANSCRIPT and sum(map(text.count, ".?!")) < len(text) / 500
+    for sentence in sentences(text, now) if not transcribed else ():
+        said = text[sentence[0].start : sentence[-1].end]
+        if len(sentence) > MAX_SENTENCE_WORDS or not _is_english(sentence):
+            continue
+        if (request := _FORGET.match(said)) and _ABOUT_MEMORY.search(request[1]) and "," not in request[1]:
+            requests.append(request[1])
+        else:
+            found.append(sentence)
+    return found, requests
 
 
 def _is_nobodys(clause: Clause) -> bool:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.discourse import FIRST_PERSON
 from kg_ingest.english.learned.passage import Passage
+from kg_ingest.english.learned.topics import is_off_topic
 from kg_ingest.english.learned.values import DATED
 from kg_ingest.english.lexicon import VERBS, kind_of
 from kg_ingest.english.readers.instructions import is_one_off
@@ -30,7 +31,7 @@ _NOT_AFTER = {
 }
 _LENT = frozenset({"hire", "rent", "borrow"})
 _PATH = re.compile(r"\w/\w+/\w")
-_CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/")
+_CODE = re.compile(r"[\\_=<>{}@]|(?<!\d)/|\$[a-z]")
 
 
 def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
@@ -43,6 +44,7 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
     return bool(
         (frame and frame.made_up and not (frame.reported and label.sureness > least))
         or _only_says_when(label, passage)
+        or is_off_topic(label, claim, passage)
         or is_nobodys(claim, passage)
         or _is_only_considered(label, passage)
         or (label.relation in _NOT_AFTER and _NOT_AFTER[label.relation].search(passage.text, 0, label.value[0]))
@@ -73,7 +75,7 @@ def is_nobodys(claim: Claim, passage: Passage) -> bool:
     own = any(word.lower in FIRST_PERSON for word in sentence)
     anything = claim.object is not None and claim.object.noun.startswith(("something ", "anything "))
     lent = (claim.relation, claim.scope) == ("owns", "vehicle") and not _LENT.isdisjoint(claim.cues)
-    return anything or lent or (asks and not own and claim.subject.speaker and claim.relation == "has_condition")
+    return anything or lent or (asks and not own and claim.subject.speaker and claim.kind != "procedural")
 
 
 def is_no_medicine(claim: Claim) -> bool:
@@ -100,7 +102,7 @@ def _is_no_name(label: Label, claim: Claim, passage: Passage) -> bool:
 def _is_anothers(label: Label, passage: Passage) -> bool:
     """Whether the words give it to someone else: "her cat", "that wife of his", "the records live in Baserow"."""
     assert label.value
-    noun = passage.phrase(label.roles.get("k"))
+    noun = passage.phrase(label.roles.get("k") or label.value)
     theirs = noun is not None and noun.owner is not None and noun.owner.pronoun in ("his", "her", "their")
     theirs = theirs or bool(_OF_THEIRS.match(passage.text, label.value[1]))
     if label.relation.startswith("has_") and label.relation != "has_contact" and theirs:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from kg_ingest.claims import Aspect, Claim
 from kg_ingest.english.clause import Clause
 from kg_ingest.english.lexicon import CLASSES, kind_named
+from kg_ingest.english.syntax.dictionary import is_ordinary
 from kg_ingest.english.syntax.frames import Argument
 from kg_ingest.english.syntax.phrases import Phrase
 from kg_ingest.english.timing import dates, is_planned
@@ -15,6 +16,8 @@ from kg_ingest.english.timing import dates, is_planned
 _ABSTRACT = ("ness", "ity", "ance", "ism", "hood", "dom", "cy", "ives")
 _MAIN_OPENERS = frozenset({"", ",", ";", ":", "and", "but", "so", "because", "since", "though", "although", "whereas"})
 _POINTING = frozenset({"this", "that", "these", "those", "some", "any", "such", "every", "all", "no"})
+
+_TRANSITIVE = frozenset({"attend", "do", "get", "make", "see", "wear", "take", "put"})
 
 
 def has_own_subject(clause: Clause) -> bool:
@@ -139,4 +142,16 @@ def _is_weak(claim: Claim, clause: Clause) -> bool:
         open_list
         or visiting
         or (claim.relation in ("led_by", "works_on", "attribute") and clause.frame.opener not in ("which", "who", ":"))
+    )
+
+
+def is_whole(claim: Claim, message: str) -> bool:
+    """False for what has lost its object, as in "the one I attended in May", and for "our goat milk" as a pet."""
+    verb, _, preposition = claim.relation.partition("_")
+    objectless = preposition in ("in", "at", "for", "from") or (claim.object and claim.object.type == "none")
+    if verb in _TRANSITIVE and objectless and claim.subject.speaker:
+        return False
+    pet = claim.object if claim.relation == "has_pet" and message[:1].isupper() else None
+    return not (
+        pet and pet.name and pet.noun and f"{pet.noun} {pet.name.lower()}" in message and is_ordinary(pet.name.lower())
     )
