@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[2]
 benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "understanding.py")))
 
 
-@pytest.mark.parametrize(("name", "right", "wrong"), [("round2", 0.71, 0.05), ("round14", 0.76, 0.08)])
+@pytest.mark.parametrize(("name", "right", "wrong"), [("round2", 0.87, 0.04), ("round14", 0.83, 0.06)])
 def test_the_score_keeps_to_its_floor(embedded, name, right, wrong):
     scenarios = benchmark.read(ROOT / "tests" / "data" / "scenarios" / f"{name}.jsonl")
     shares = benchmark.shares([result for scenario in scenarios for result in benchmark.play(embedded, scenario)])

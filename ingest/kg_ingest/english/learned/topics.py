@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from kg_ingest.claims import Claim
 from kg_ingest.english.learned.passage import Passage
-from kg_ingest.english.lexicon import TOPICS, kind_of_member
+from kg_ingest.english.lexicon import CLASSES, TOPICS, kind_of_member
 from kg_ingest.labeller import Label
 from kg_ingest.words import stems
 
@@ -19,7 +19,7 @@ def _stems(words: str) -> frozenset[str]:
 
 _SHOPPING = _stems(
     "buy bought order purchase sale discount loyalty points rewards coupon cashback price "
-    "jeans dress shirt shoes pair earnings"
+    "jeans dress shirt shoes pair earnings redeem flyer"
 )
 _SIGHTSEEING = _stems("visit trip layover flight hike hikes hotel itinerary explore sightseeing vacation tour museum")
 _WORK = _stems("job boss manager shift employer hired joined quit resigned salary payroll colleague career worked cv")
@@ -29,6 +29,7 @@ _COUPLE = _stems(
     "partner boyfriend girlfriend bf gf wife husband seeing love relationship anniversary done over ended quits left "
     "official couple with was"
 )
+_LOSS = _stems("late passed died death lost funeral miss")
 _STANDING = _stems("always never ever future onwards default prefer answers replies responses stop general now")
 # For each relation, the words of other talk, and those that show the message to be about it all the same.
 _ELSEWHERE = {"works_at": (_SHOPPING, _WORK), "lives_in": (_SIGHTSEEING, _HOME)}
@@ -37,6 +38,8 @@ _ELSEWHERE = {"works_at": (_SHOPPING, _WORK), "lives_in": (_SIGHTSEEING, _HOME)}
 def is_off_topic(label: Label, claim: Claim, passage: Passage) -> bool:
     assert label.value
     said, value = set(stems(passage.text)), passage.said(label.value)
+    if label.relation in _ELSEWHERE and value in CLASSES["empty_modifier"]:
+        return True  # of "a new place"
     if label.relation in _ELSEWHERE:
         other, own = _ELSEWHERE[label.relation]
         near = set(stems(" ".join(word.text for word in passage.sentence(label.value))))
@@ -45,6 +48,8 @@ def is_off_topic(label: Label, claim: Claim, passage: Passage) -> bool:
         case "has_partner":
             near = set(stems(" ".join(word.text for word in passage.sentence(label.value))))
             return label.mode != "ended" and not ({"k", "from", "old"} & label.roles.keys() or near & _COUPLE)
+        case "has_parent" | "has_child" | "has_sibling":
+            return label.mode == "was" and not said & _LOSS  # "I used to ride with my dad"
         case "instruction":
             listed = any(claim.scope == topic.name for topic in TOPICS) or claim.scope.endswith(("name", "language"))
             listed = listed or "old" in label.roles

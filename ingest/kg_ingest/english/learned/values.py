@@ -292,7 +292,10 @@ class Values:
             relation = "member_of"  # one plays for a team, and in a band
         expected = self.catalogue.entry(relation).type or ("place" if relation == "visit" else "")
         named = expected in (*_NAMED_TYPES, "person") or relation in ("uses", "owns", "any")
-        phrase = self.passage.phrase(self._with_its_noun(label), named=named)
+        span = self._with_its_noun(label)
+        if span and expected == "place" and (comma := self.passage.text.find(",", *span)) > span[0]:
+            span = span[0], comma  # "Tokyo, Japan"
+        phrase = self.passage.phrase(span, named=named)
         if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
         if relation == "works_as" and phrase.lowers[0] in ("teach", "teaches"):

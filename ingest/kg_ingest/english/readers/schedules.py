@@ -69,8 +69,7 @@ def read_schedule(clause: Clause, subject: Phrase) -> list[Claim]:
 
 
 def held_in(occasion: Mention, place: Mention | None, span: tuple[int, int]) -> Claim:
-    wording = "is held in", "was held in"
-    return Claim(subject=occasion, relation="held_in", object=place, instead=True, wording=wording, span=span)
+    return Claim(subject=occasion, relation="held_in", object=place, span=span)
 
 
 def reschedule(clause: Clause, thing: Phrase, relation: str = "scheduled_for") -> list[Claim]:

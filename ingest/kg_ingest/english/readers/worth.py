@@ -147,6 +147,8 @@ def _is_weak(claim: Claim, clause: Clause) -> bool:
 
 def is_whole(claim: Claim, message: str) -> bool:
     """False for what has lost its object, as in "the one I attended in May", and for "our goat milk" as a pet."""
+    if not claim.relation and claim.aspect is Aspect.FORMER and claim.object and claim.object.link:
+        return False  # "I used to go riding with my dad" swaps nothing for him
     verb, _, preposition = claim.relation.partition("_")
     objectless = preposition in ("in", "at", "for", "from") or (claim.object and claim.object.type == "none")
     if verb in _TRANSITIVE and objectless and claim.subject.speaker:
