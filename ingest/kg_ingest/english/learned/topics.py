@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from kg_ingest.claims import Claim
 from kg_ingest.english.learned.passage import Passage
-from kg_ingest.english.lexicon import CLASSES, TOPICS, kind_of_member
+from kg_ingest.english.lexicon import TOPICS, kind_of_member
 from kg_ingest.labeller import Label
 from kg_ingest.words import stems
 
@@ -38,8 +38,6 @@ _ELSEWHERE = {"works_at": (_SHOPPING, _WORK), "lives_in": (_SIGHTSEEING, _HOME)}
 def is_off_topic(label: Label, claim: Claim, passage: Passage) -> bool:
     assert label.value
     said, value = set(stems(passage.text)), passage.said(label.value)
-    if label.relation in _ELSEWHERE and value in CLASSES["empty_modifier"]:
-        return True  # of "a new place"
     if label.relation in _ELSEWHERE:
         other, own = _ELSEWHERE[label.relation]
         near = set(stems(" ".join(word.text for word in passage.sentence(label.value))))

@@ -298,6 +298,8 @@ class Values:
         phrase = self.passage.phrase(span, named=named)
         if phrase is None or phrase.vague or phrase.words[0].lower in FIRST_PERSON:
             return None
+        if expected in _NAMED_TYPES and self.passage.said(span) in CLASSES["empty_modifier"]:
+            return None  # of "a new place"
         if relation == "works_as" and phrase.lowers[0] in ("teach", "teaches"):
             teacher = Mention(noun=f"{spelled(phrase.words[1:])} teacher".strip(), type="occupation")
             return {"object": teacher, "cues": ("teach",)}
