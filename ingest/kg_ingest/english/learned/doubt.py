@@ -55,11 +55,7 @@ def is_barred(label: Label, claim: Claim, passage: Passage) -> bool:
         or (claim.subject.speaker and not own and _only_asks(passage, label.value))
         or (claim.object and not any(map(str.isalnum, claim.object.text)))
         or (affirms and _is_negated(passage.words, label.value[0]))
-        or (
-            claim.object
-            and claim.object.text.endswith("-free")
-            and label.relation in ("takes", "has_condition", "habit")
-        )
+        or (claim.object and claim.object.text.endswith("-free") and label.relation in _RID_OF)
         or (claim.subject.speaker and _is_anothers(label, passage))
         or (claim.relation == "named" and label.sureness < _CERTAIN)  # a new name changes every fact
         or _CODE.search(f"{claim.subject.text} {claim.scope} {claim.object.text if claim.object else ''}")
